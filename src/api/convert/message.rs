@@ -1,0 +1,166 @@
+//! Messages, in and out.
+
+use jiff::Timestamp;
+
+use crate::{
+    api::{
+        field::{self, Invalid, NAME_BYTES},
+        time,
+    },
+    memory::{Continue, Overview, Whole},
+    pb,
+    session::{Body, Draft, Header, Part, PartKind, Role, ToolCall},
+};
+
+const MAX_MESSAGES: usize = 100_000;
+const CALL_ID_BYTES: usize = 1_024;
+const METADATA_BYTES: usize = 64 << 10;
+
+pub fn drafts(messages: Vec<pb::Message>, now: Timestamp) -> Result<Vec<Draft>, Invalid> {
+    if messages.len() > MAX_MESSAGES {
+        return Err(Invalid::new("messages", format!("has {} items; the limit is {MAX_MESSAGES}", messages.len())));
+    }
+    field::each("messages", messages, |message| draft(message, now))
+}
+
+fn draft(message: pb::Message, now: Timestamp) -> Result<Draft, Invalid> {
+    let role = role("role", message.role)?;
+    if role != Role::Assistant && !message.tool_calls.is_empty() {
+        return Err(Invalid::new("tool_calls", "is only for ROLE_ASSISTANT"));
+    }
+    if role != Role::Tool && !message.tool_call_id.is_empty() {
+        return Err(Invalid::new("tool_call_id", "is only for ROLE_TOOL"));
+    }
+    if message.importance.is_some_and(|importance| !(0.0..=1.0).contains(&importance)) {
+        return Err(Invalid::new("importance", "must be from 0 to 1"));
+    }
+    if message.metadata.iter().map(|(key, value)| key.len() + value.len()).sum::<usize>() > METADATA_BYTES {
+        return Err(Invalid::new("metadata", format!("is over the limit of {METADATA_BYTES} bytes")));
+    }
+    let header = Header {
+        id: field::at_most("id", message.id, NAME_BYTES)?,
+        role,
+        name: field::at_most("name", message.name, NAME_BYTES)?,
+        tool_call_id: field::at_most("tool_call_id", message.tool_call_id, CALL_ID_BYTES)?,
+        time: field::time("time", message.time)?.unwrap_or(now),
+        importance: message.importance,
+        source: field::at_most("source", message.source, NAME_BYTES)?,
+        metadata: message.metadata,
+    };
+    let calls = field::each("tool_calls", message.tool_calls, |pb::ToolCall { id, name, arguments }| {
+        Ok(ToolCall {
+            id: field::at_most("id", id, CALL_ID_BYTES)?,
+            name: field::at_most("name", name, NAME_BYTES)?,
+            arguments,
+        })
+    })?;
+    Ok(Draft { header, body: Body { text: message.content, calls, parts: field::each("parts", message.parts, part)? } })
+}
+
+pub fn role(field: &str, role: i32) -> Result<Role, Invalid> {
+    match role.try_into() {
+        Ok(pb::Role::System) => Ok(Role::System),
+        Ok(pb::Role::User) => Ok(Role::User),
+        Ok(pb::Role::Assistant) => Ok(Role::Assistant),
+        Ok(pb::Role::Tool) => Ok(Role::Tool),
+        Ok(pb::Role::Unspecified) | Err(_) => {
+            Err(Invalid::new(field, "must be ROLE_SYSTEM, ROLE_USER, ROLE_ASSISTANT or ROLE_TOOL"))
+        }
+    }
+}
+
+fn part(part: pb::Part) -> Result<Part, Invalid> {
+    let kind = match part.kind() {
+        pb::PartKind::Image => PartKind::Image,
+        pb::PartKind::File => PartKind::File,
+        pb::PartKind::Thinking => PartKind::Thinking,
+        pb::PartKind::Provider => PartKind::Provider,
+        pb::PartKind::Unspecified => return Err(Invalid::new("kind", "must be a PartKind other than unspecified")),
+    };
+    let media_type = field::at_most("media_type", part.media_type, NAME_BYTES)?;
+    Ok(Part { kind, media_type, data: part.data, token_count: part.token_count })
+}
+
+pub fn continuation(after_message_id: String, from_start: bool) -> Result<Continue, Invalid> {
+    match (after_message_id.is_empty(), from_start) {
+        (true, false) => Ok(Continue::FromHead),
+        (true, true) => Ok(Continue::FromStart),
+        (false, false) => Ok(Continue::After(after_message_id)),
+        (false, true) => Err(Invalid::new("from_start", "cannot be set together with after_message_id")),
+    }
+}
+
+impl From<Role> for pb::Role {
+    fn from(role: Role) -> Self {
+        match role {
+            Role::System => Self::System,
+            Role::User => Self::User,
+            Role::Assistant => Self::Assistant,
+            Role::Tool => Self::Tool,
+        }
+    }
+}
+
+impl From<Part> for pb::Part {
+    fn from(Part { kind, media_type, data, token_count }: Part) -> Self {
+        let kind = match kind {
+            PartKind::Image => pb::PartKind::Image,
+            PartKind::File => pb::PartKind::File,
+            PartKind::Thinking => pb::PartKind::Thinking,
+            PartKind::Provider => pb::PartKind::Provider,
+        };
+        Self { kind: kind.into(), media_type, data, token_count }
+    }
+}
+
+impl From<Body> for pb::Message {
+    fn from(Body { text, calls, parts }: Body) -> Self {
+        Self {
+            content: text,
+            tool_calls: calls
+                .into_iter()
+                .map(|ToolCall { id, name, arguments }| pb::ToolCall { id, name, arguments })
+                .collect(),
+            parts: parts.into_iter().map(Into::into).collect(),
+            ..Self::default()
+        }
+    }
+}
+
+impl From<Whole> for pb::Message {
+    fn from(Whole { message, body, parent_id }: Whole) -> Self {
+        let Header { id, role, name, tool_call_id, time, importance, source, metadata } = message.header.clone();
+        Self {
+            id,
+            role: pb::Role::from(role).into(),
+            name,
+            tool_call_id,
+            time: Some(time::to_wire(time)),
+            store_time: Some(time::to_wire(message.stored)),
+            importance,
+            source,
+            metadata,
+            parent_id,
+            ..std::sync::Arc::unwrap_or_clone(body).into()
+        }
+    }
+}
+
+/// Empties what made a message too large for a page.
+pub fn hollow(message: &mut pb::Message) {
+    message.content.clear();
+    message.tool_calls.iter_mut().for_each(|call| call.arguments.clear());
+    message.parts.iter_mut().for_each(|part| part.data.clear());
+}
+
+impl From<Overview> for pb::Session {
+    fn from(Overview { id, messages, ends, .. }: Overview) -> Self {
+        Self {
+            id: id.to_string(),
+            message_count: messages as u32,
+            start_time: ends.as_ref().map(|(first, _)| time::to_wire(first.header.time)),
+            last_time: ends.as_ref().map(|(_, head)| time::to_wire(head.header.time)),
+            head_message_id: ends.map(|(_, head)| head.header.id.clone()).unwrap_or_default(),
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Between the API's messages and the domain's types.
+
+pub mod message;
+pub mod prompt;
+
+use super::field::{self, Invalid, NAME_BYTES};
+use crate::{
+    journal::UserKey,
+    memory::{Reference, RequestId},
+    pb,
+    session::{Role, SessionId},
+    text::Digest,
+};
+
+const TENANT_BYTES: usize = 128;
+
+/// The user, and the session, which may be empty.
+pub fn scope(scope: Option<pb::Scope>) -> Result<(UserKey, SessionId), Invalid> {
+    let pb::Scope { tenant, user_id, session_id } = scope.unwrap_or_default();
+    let tenant = field::at_most("scope.tenant", tenant, TENANT_BYTES)?;
+    let user = field::at_most("scope.user_id", field::required("scope.user_id", user_id)?, NAME_BYTES)?;
+    Ok((UserKey { tenant, user }, field::at_most("scope.session_id", session_id, NAME_BYTES)?.into()))
+}
+
+pub fn session_scope(wire: Option<pb::Scope>) -> Result<(UserKey, SessionId), Invalid> {
+    let (user, session) = scope(wire)?;
+    Ok((user, field::required("scope.session_id", session)?))
+}
+
+pub fn request_id<R: prost::Message>(rpc: &str, id: &str, request: &R) -> Result<Option<RequestId>, Invalid> {
+    let id = field::at_most("request_id", id, NAME_BYTES)?;
+    let fingerprint = || Digest::of([rpc.as_bytes(), &request.encode_to_vec()]);
+    Ok((!id.is_empty()).then(|| RequestId { id: Digest::of([id]), fingerprint: fingerprint() }))
+}
+
+impl From<Reference> for pb::Source {
+    fn from(Reference { message, fact }: Reference) -> Self {
+        let mut source = Self { fact_id: fact.map(|id| id.to_string()).unwrap_or_default(), ..Self::default() };
+        if let Some(message) = message {
+            source.session_id = message.session.to_string();
+            source.message_id.clone_from(&message.header.id);
+            if message.is(Role::Tool) {
+                source.handle = message.body.digest.handle().to_string();
+            }
+        }
+        source
+    }
+}

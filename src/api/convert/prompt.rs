@@ -1,0 +1,91 @@
+//! Budgets in, prompts out.
+
+use crate::{
+    api::field::{self, Invalid, NAME_BYTES},
+    memory::Built,
+    pb,
+    prompt::{Cause, Kind, Limit, Shown},
+    text::{Encoding, Tokenizer, Tokens},
+};
+
+pub fn tokenizer(model: &str, encoding: i32) -> Result<Tokenizer, Invalid> {
+    let encoding = match encoding.try_into().map_err(|_| Invalid::new("encoding", "is not a known Encoding"))? {
+        pb::Encoding::Unspecified => None,
+        pb::Encoding::O200kBase => Some(Encoding::O200k),
+        pb::Encoding::Cl100kBase => Some(Encoding::Cl100k),
+    };
+    Ok(Tokenizer::choose(field::at_most("model", model, NAME_BYTES)?, encoding))
+}
+
+pub fn limit(request: &pb::BuildPromptRequest) -> Result<Limit, Invalid> {
+    let window = |size| Limit::Window { size, output: request.max_output_tokens.map(Tokens) };
+    match (request.max_prompt_tokens, request.context_window) {
+        (0, 0) => Tokenizer::context_window(&request.model).map(window).ok_or_else(|| {
+            Invalid::new(
+                "max_prompt_tokens",
+                "or context_window is required, unless model has a window that memcar knows",
+            )
+        }),
+        (0, size) => Ok(window(Tokens(size))),
+        (tokens, _) => Ok(Limit::Prompt(Tokens(tokens))),
+    }
+}
+
+impl From<Encoding> for pb::Encoding {
+    fn from(encoding: Encoding) -> Self {
+        match encoding {
+            Encoding::O200k => Self::O200kBase,
+            Encoding::Cl100k => Self::Cl100kBase,
+        }
+    }
+}
+
+impl From<Cause> for pb::EpochCause {
+    fn from(cause: Cause) -> Self {
+        match cause {
+            Cause::First => Self::FirstPrompt,
+            Cause::Compaction => Self::Compaction,
+            Cause::Branch => Self::Branch,
+            Cause::SystemChanged => Self::SystemChanged,
+            Cause::BudgetChanged => Self::BudgetChanged,
+            Cause::Erasure => Self::Erasure,
+        }
+    }
+}
+
+impl From<Built> for pb::BuildPromptResponse {
+    fn from(Built { prompt, references, message_ids }: Built) -> Self {
+        let mut layers = pb::LayerTokens { tools: prompt.tool_tokens.0, ..Default::default() };
+        let convert = |(shown, references): (Shown, Vec<_>)| {
+            let (kind, layer) = match shown.kind {
+                Kind::System => (pb::OriginKind::System, &mut layers.system),
+                Kind::Memory => (pb::OriginKind::Memory, &mut layers.memory),
+                Kind::Verbatim => (pb::OriginKind::Verbatim, &mut layers.window),
+                Kind::Condensed => (pb::OriginKind::Condensed, &mut layers.window),
+                Kind::Gap => (pb::OriginKind::Gap, &mut layers.window),
+                Kind::StrayResult => (pb::OriginKind::StrayResult, &mut layers.window),
+                Kind::Note => (pb::OriginKind::Note, &mut layers.notes),
+                Kind::Context => (pb::OriginKind::Context, &mut layers.notes),
+            };
+            *layer += shown.tokens.0;
+            let Shown { id, role, name, tool_call_id, body, tokens, .. } = shown;
+            let sources = references.into_iter().map(pb::Source::from).collect();
+            let message = pb::Message { id, role: pb::Role::from(role).into(), name, tool_call_id, ..body.into() };
+            (message, pb::Origin { kind: kind.into(), token_count: tokens.0, sources })
+        };
+        let (messages, origins) = prompt.messages.into_iter().zip(references).map(convert).unzip();
+        Self {
+            messages,
+            token_count: prompt.tokens.0,
+            budget: prompt.budget.0,
+            layers: Some(layers),
+            origins,
+            epoch: prompt.epoch,
+            epoch_cause: prompt.cause.map_or(pb::EpochCause::Unspecified, Into::into).into(),
+            stable_message_count: prompt.stable_messages as u32,
+            stable_token_count: prompt.stable_tokens.0,
+            message_ids,
+            omitted_pinned_count: prompt.omitted_pinned,
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! How is it called? This layer checks and converts requests, and holds no rule of the domain.
+
+mod admin;
+mod convert;
+mod field;
+mod page;
+mod server;
+mod service;
+mod size_limit;
+mod status;
+pub mod time;
+
+pub use server::{Listeners, serve};
+
+/// Twice the largest tool output that agents are known to bring.
+pub const MAX_REQUEST_BYTES: usize = 32 << 20;

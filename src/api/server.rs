@@ -1,0 +1,117 @@
+//! Binds the listeners, serves on them, and drains them.
+
+use std::{
+    fs,
+    net::SocketAddr,
+    os::unix::fs::FileTypeExt,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use anyhow::{Context, ensure};
+use tokio::net::{TcpListener, UnixListener};
+use tokio_stream::wrappers::UnixListenerStream;
+use tokio_util::sync::CancellationToken;
+use tonic::{
+    service::Routes,
+    transport::{Server, server::TcpIncoming},
+};
+use tonic_health::ServingStatus;
+
+use super::{MAX_REQUEST_BYTES, admin, service::Service, size_limit};
+use crate::{
+    memory::Memory,
+    pb::memory_service_server::{MemoryServiceServer, SERVICE_NAME},
+};
+
+const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
+/// How long running requests get after the stop signal. Nothing is lost if they are cut off: an answer follows its fsync.
+const DRAIN: Duration = Duration::from_secs(10);
+/// HTTP/2's default of 64 KiB would make a large tool output wait for hundreds of acknowledgements.
+const FLOW_WINDOW: u32 = 4 << 20;
+
+pub struct Listeners {
+    pub api: TcpListener,
+    pub admin: TcpListener,
+    socket: Option<(UnixListener, SocketFile)>,
+}
+
+/// Removed on drop.
+struct SocketFile(PathBuf);
+
+impl Drop for SocketFile {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.0);
+    }
+}
+
+impl Listeners {
+    pub async fn bind(api: SocketAddr, admin: SocketAddr) -> anyhow::Result<Self> {
+        Ok(Self {
+            api: TcpListener::bind(api).await.with_context(|| format!("cannot listen on {api} (--listen)"))?,
+            admin: TcpListener::bind(admin)
+                .await
+                .with_context(|| format!("cannot listen on {admin} (--admin-listen)"))?,
+            socket: None,
+        })
+    }
+
+    /// Serves the API on a Unix socket too, in place of one that a killed process left.
+    pub fn bind_socket(&mut self, path: &Path) -> anyhow::Result<()> {
+        let context = || format!("cannot listen on {} (--socket)", path.display());
+        if fs::symlink_metadata(path).is_ok_and(|file| file.file_type().is_socket()) {
+            ensure!(std::os::unix::net::UnixStream::connect(path).is_err(), "{}: another process serves it", context());
+            fs::remove_file(path).with_context(context)?;
+        }
+        self.socket = Some((UnixListener::bind(path).with_context(context)?, SocketFile(path.into())));
+        Ok(())
+    }
+}
+
+/// Serves until `stop` is cancelled and the running requests have finished.
+pub async fn serve(memory: Arc<Memory>, listeners: Listeners, stop: CancellationToken) -> anyhow::Result<()> {
+    let (health, health_service) = tonic_health::server::health_reporter();
+    health.set_service_status(SERVICE_NAME, ServingStatus::Serving).await;
+    let reflection = || {
+        tonic_reflection::server::Builder::configure()
+            .register_encoded_file_descriptor_set(DESCRIPTORS)
+            .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+    };
+    let routes: Routes =
+        Routes::new(MemoryServiceServer::new(Service { memory }).max_decoding_message_size(MAX_REQUEST_BYTES))
+            .add_service(health_service)
+            .add_service(reflection().build_v1()?)
+            .add_service(reflection().build_v1alpha()?)
+            .into_axum_router()
+            .layer(axum::middleware::map_response(size_limit::explain))
+            .into();
+    let server = || {
+        Server::builder()
+            .initial_stream_window_size(FLOW_WINDOW)
+            .initial_connection_window_size(2 * FLOW_WINDOW)
+            .add_routes(routes.clone())
+    };
+
+    // Without nodelay, each small answer waits 40 ms for an acknowledgement.
+    let incoming = TcpIncoming::from(listeners.api).with_nodelay(Some(true));
+    let over_tcp = server().serve_with_incoming_shutdown(incoming, stop.cancelled());
+    let over_socket = async {
+        let Some((listener, _file)) = listeners.socket else { return Ok(()) };
+        server().serve_with_incoming_shutdown(UnixListenerStream::new(listener), stop.cancelled()).await
+    };
+    let deadline = async {
+        stop.cancelled().await;
+        tracing::info!("draining");
+        for service in ["", SERVICE_NAME] {
+            health.set_service_status(service, ServingStatus::NotServing).await;
+        }
+        tokio::time::sleep(DRAIN).await;
+    };
+    tokio::select! {
+        drained = async { tokio::try_join!(over_tcp, over_socket) } => drop(drained?),
+        failed = axum::serve(listeners.admin, admin::router(stop.clone())).into_future() => failed?,
+        () = deadline => tracing::warn!("stopping with connections still open"),
+    }
+    Ok(())
+}

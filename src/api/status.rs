@@ -1,0 +1,59 @@
+//! Every error becomes a status here, with a reason that stays the same from release to release.
+
+use std::collections::HashMap;
+
+use tonic::{Code, Status};
+use tonic_types::{ErrorDetails, StatusExt};
+
+use super::{MAX_REQUEST_BYTES, field::Invalid};
+use crate::{condense::TooSmall, journal, memory::Error, prompt};
+
+fn status(code: Code, reason: &str, message: impl ToString) -> Status {
+    Status::with_error_details(
+        code,
+        message.to_string(),
+        ErrorDetails::with_error_info(reason, "memcar", HashMap::new()),
+    )
+}
+
+pub fn request_too_large() -> Status {
+    let message =
+        format!("the request is over the limit of {} MiB; send fewer messages at once", MAX_REQUEST_BYTES >> 20);
+    status(Code::ResourceExhausted, "REQUEST_TOO_LARGE", message)
+}
+
+impl From<Invalid> for Status {
+    fn from(invalid: Invalid) -> Self {
+        status(Code::InvalidArgument, "INVALID_FIELD", invalid)
+    }
+}
+
+impl From<TooSmall> for Status {
+    fn from(error: TooSmall) -> Self {
+        status(Code::InvalidArgument, "BUDGET_TOO_SMALL", format!("max_tokens is too small: {error}"))
+    }
+}
+
+impl From<Error> for Status {
+    fn from(error: Error) -> Self {
+        let (code, reason) = match &error {
+            Error::MessageConflict { .. } => (Code::AlreadyExists, "MESSAGE_ID_CONFLICT"),
+            Error::RequestConflict => (Code::AlreadyExists, "REQUEST_ID_CONFLICT"),
+            Error::MessageNotFound { .. } => (Code::NotFound, "MESSAGE_NOT_FOUND"),
+            Error::HandleNotFound => (Code::NotFound, "HANDLE_NOT_FOUND"),
+            Error::Erased { .. } => (Code::FailedPrecondition, "ERASED"),
+            Error::BadPageToken => (Code::InvalidArgument, "INVALID_FIELD"),
+            Error::Prompt(prompt::Error::DoesNotFit { .. }) => (Code::InvalidArgument, "BUDGET_TOO_SMALL"),
+            Error::Journal(journal::Error::Conflict) => (Code::Aborted, "WRITE_CONFLICT"),
+            Error::Journal(journal::Error::DiskFull { .. }) => (Code::ResourceExhausted, "DISK_FULL"),
+            Error::Journal(journal::Error::Failed(_)) => (Code::Unavailable, "STORE_FAILED"),
+            Error::Journal(journal::Error::Unreadable(_))
+            | Error::Prompt(prompt::Error::Unreadable(_))
+            | Error::Unreadable(_) => (Code::DataLoss, "STORE_UNREADABLE"),
+        };
+        if matches!(code, Code::ResourceExhausted | Code::Unavailable | Code::DataLoss) {
+            tracing::error!(reason, %error, "a request failed");
+        }
+        status(code, reason, error)
+    }
+}

@@ -1,0 +1,110 @@
+//! `memcar import`: stores the conversations of a transcript file, each in a session of its own.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use prost::Message as _;
+
+use super::client::{Client, Target, answer};
+use super::placement::Sessions;
+use super::show::count;
+use super::stdio;
+use super::transcript::{self, Conversation};
+use crate::pb::{AppendMessagesRequest, Message, Scope};
+
+/// Far under the request limit, so that the bar moves and the user's live requests get their turn.
+const BATCH_BYTES: usize = 1 << 20;
+const BATCH_MESSAGES: usize = 2_000;
+/// The report names this many sessions, and counts the rest.
+const SESSIONS_LISTED: usize = 20;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// OpenAI-style messages, as JSON or JSON Lines; - is standard input
+    file: PathBuf,
+    /// Add the file's one conversation to this session, whatever the session holds
+    #[arg(long, env = "MEMCAR_SESSION")]
+    session: Option<String>,
+    #[command(flatten)]
+    target: Target,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<()> {
+    let conversations = read(&args.file)?;
+    ensure!(
+        args.session.is_none() || conversations.len() == 1,
+        "--session takes one conversation, but the file holds {}. Leave it out, and each gets a session of its own",
+        conversations.len()
+    );
+    let total = conversations.iter().map(|conversation| conversation.messages.len()).sum();
+
+    let mut client = args.target.connect().await?;
+    let mut sessions = Sessions::list(client.clone(), &args.target).await?;
+    let bar = progress_bar(total)?;
+    let (mut stored, mut lines) = (0, Vec::new());
+    for conversation in &conversations {
+        let place = match &args.session {
+            Some(session) => sessions.named(session, conversation).await?,
+            None => sessions.choose(conversation).await?,
+        };
+        bar.inc(place.held as u64);
+        let new = append(&mut client, args.target.session(&place.session), &conversation.messages[place.held..], &bar)
+            .await
+            .with_context(|| format!("the import stopped in session {:?}; running it again resumes", place.session))?;
+        stored += new;
+        lines.push(format!("  {}: {}, {new} new\n", place.session, count(conversation.messages.len(), "message")));
+    }
+    drop(bar);
+    stdio::print(&report(&args.target.user().user_id, total, stored, &lines))
+}
+
+fn read(path: &Path) -> anyhow::Result<Vec<Conversation>> {
+    let failed = || format!("nothing was imported from {}", path.display());
+    let text = String::from_utf8(stdio::read(path)?).context("the file must be saved as UTF-8").with_context(failed)?;
+    transcript::parse(&text).with_context(failed)
+}
+
+/// Stores messages batch by batch, and returns how many were new.
+async fn append(client: &mut Client, scope: Scope, messages: &[Message], bar: &ProgressBar) -> anyhow::Result<usize> {
+    let mut stored = 0;
+    for batch in batches(messages) {
+        let request =
+            AppendMessagesRequest { scope: Some(scope.clone()), messages: batch.to_vec(), ..Default::default() };
+        stored += answer(client.append_messages(request).await)?.stored_count as usize;
+        bar.inc(batch.len() as u64);
+    }
+    Ok(stored)
+}
+
+/// Runs of messages within the batch limits. A larger message goes alone.
+fn batches(mut messages: &[Message]) -> impl Iterator<Item = &[Message]> {
+    std::iter::from_fn(move || {
+        let mut bytes = 0;
+        let fitting = messages.iter().take(BATCH_MESSAGES).take_while(|message| {
+            bytes += message.encoded_len();
+            bytes <= BATCH_BYTES
+        });
+        let length = fitting.count().max(1);
+        messages.split_off(..length)
+    })
+}
+
+/// Drawn on standard error, and only if that is a terminal.
+fn progress_bar(messages: usize) -> anyhow::Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} messages, {eta} left")?;
+    Ok(ProgressBar::new(messages as u64).with_style(style).with_finish(ProgressFinish::AndClear))
+}
+
+fn report(user: &str, total: usize, stored: usize, sessions: &[String]) -> String {
+    let mut report = format!("Stored {} for user {user:?}", count(stored, "new message"));
+    if stored < total {
+        report += &format!("; skipped {} already stored or since deleted", total - stored);
+    }
+    report += ". Sessions:\n";
+    report.extend(sessions.iter().take(SESSIONS_LISTED).map(String::as_str));
+    if sessions.len() > SESSIONS_LISTED {
+        report += &format!("  and {} more\n", sessions.len() - SESSIONS_LISTED);
+    }
+    report
+}

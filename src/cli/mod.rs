@@ -1,0 +1,56 @@
+//! The command line.
+
+mod client;
+mod condense;
+mod demo;
+mod import;
+mod placement;
+mod prompt;
+mod search;
+mod serve;
+mod show;
+mod stdio;
+mod transcript;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(version, about)]
+enum Command {
+    /// Run the sidecar
+    Serve(serve::Args),
+    /// Play a short story through a throwaway server, and print the prompt that it ends in
+    Demo(demo::Args),
+    /// Load OpenAI-style transcripts into a running server
+    Import(import::Args),
+    /// Print the prompt that a running server builds for a message
+    Prompt(prompt::Args),
+    /// Search a user's memory in a running server
+    Search(search::Args),
+    /// Shorten a tool output to a token budget; needs no server
+    Condense(condense::Args),
+}
+
+pub fn main() -> ExitCode {
+    match run(Command::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("memcar: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+#[tokio::main]
+async fn run(command: Command) -> anyhow::Result<()> {
+    match command {
+        Command::Serve(args) => serve::run(args).await,
+        Command::Demo(args) => demo::run(args).await,
+        Command::Import(args) => import::run(args).await,
+        Command::Prompt(args) => prompt::run(args).await,
+        Command::Search(args) => search::run(args).await,
+        Command::Condense(args) => condense::run(args),
+    }
+}

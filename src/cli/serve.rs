@@ -1,0 +1,152 @@
+//! `memcar serve`: reads the configuration once, opens the store, and serves until told to stop.
+
+use std::{net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
+
+use anyhow::{Context, ensure};
+use clap::Parser;
+use tokio::{
+    signal::unix::{SignalKind, signal},
+    task::{JoinHandle, spawn_blocking},
+};
+use tokio_util::sync::CancellationToken;
+use tracing_subscriber::EnvFilter;
+
+use crate::{
+    api::{self, Listeners},
+    journal::{self, Embedded},
+    memory::Memory,
+    text::Encoding,
+};
+
+pub const DEFAULT_LISTEN: &str = "127.0.0.1:7411";
+
+#[derive(Parser)]
+pub struct Args {
+    /// Where memory is stored [default: memcar, in the user's data directory]
+    #[arg(long, env = "MEMCAR_DATA_DIR", value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+    /// The address of the API, gRPC health and reflection
+    #[arg(long, env = "MEMCAR_LISTEN", value_name = "ADDR", default_value = DEFAULT_LISTEN, value_parser = address)]
+    listen: SocketAddr,
+    /// The address of the probes
+    #[arg(long, env = "MEMCAR_ADMIN_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7412", value_parser = address)]
+    admin_listen: SocketAddr,
+    /// A Unix socket that serves the API too [default: memcar.sock, in the data directory]
+    #[arg(long, env = "MEMCAR_SOCKET", value_name = "PATH")]
+    socket: Option<PathBuf>,
+    /// The embedding model; with none, recall goes by words alone
+    #[arg(long, env = "MEMCAR_EMBEDDER", default_value = "none", value_parser = ["none"])]
+    embedder: String,
+    /// How much memory the users that are not being served may keep
+    #[arg(long, env = "MEMCAR_CACHE_MIB", value_name = "MIB", default_value_t = 128)]
+    cache_mib: u32,
+    /// Writes are refused when the disk has less free space than this
+    #[arg(long, env = "MEMCAR_MIN_FREE_MIB", value_name = "MIB", default_value_t = 64)]
+    min_free_mib: u32,
+    /// How long after a deletion the files are rewritten without the deleted bytes
+    #[arg(long, env = "MEMCAR_PURGE_DELAY", value_name = "DURATION", default_value = "5m", value_parser = duration)]
+    purge_delay: Duration,
+    /// What to log, as a level or a tracing filter
+    #[arg(long, env = "MEMCAR_LOG", value_name = "FILTER", default_value = "info")]
+    log: String,
+}
+
+fn address(text: &str) -> anyhow::Result<SocketAddr> {
+    std::net::ToSocketAddrs::to_socket_addrs(text)?.min().context("the name has no address")
+}
+
+fn duration(text: &str) -> anyhow::Result<Duration> {
+    Ok(text.parse::<jiff::SignedDuration>()?.try_into()?)
+}
+
+pub async fn run(args: Args) -> anyhow::Result<()> {
+    // sled's own messages can hold keys and values.
+    let filter = EnvFilter::try_new(format!("{},sled=off", args.log)).context("--log is not a valid filter")?;
+    tracing_subscriber::fmt().json().flatten_event(true).with_env_filter(filter).with_writer(std::io::stderr).init();
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let mut server = Running::start(&args).await?;
+    tokio::select! {
+        _ = terminate.recv() => {}
+        _ = interrupt.recv() => {}
+        () = server.store_failed.cancelled() => {
+            // sled recovers only by a restart, and dropping it now could hang.
+            tracing::error!("the store has failed; exiting so that a restart recovers it");
+            std::process::exit(1);
+        }
+        failed = &mut server.task => return failed?,
+    }
+    server.stop().await
+}
+
+struct Running {
+    address: SocketAddr,
+    task: JoinHandle<anyhow::Result<()>>,
+    stop: CancellationToken,
+    store_failed: CancellationToken,
+}
+
+impl Running {
+    async fn start(args: &Args) -> anyhow::Result<Self> {
+        let default_directory = || Some(dirs::data_dir()?.join("memcar"));
+        let directory =
+            args.data_dir.clone().or_else(default_directory).context("there is no home directory; set --data-dir")?;
+        ensure!(!directory.as_os_str().is_empty(), "--data-dir is empty");
+        let settings = journal::Settings {
+            directory: directory.clone(),
+            min_free_bytes: u64::from(args.min_free_mib) << 20,
+            purge_delay: args.purge_delay,
+        };
+        let (stop, store_failed) = (CancellationToken::new(), CancellationToken::new());
+        let tokenizer = spawn_blocking(|| Encoding::default().load());
+        let journal = tokio::task::block_in_place(|| Embedded::open(&settings, store_failed.clone()))
+            .with_context(|| format!("cannot open the data directory {}", directory.display()))?;
+        tokenizer.await?;
+
+        let mut listeners = Listeners::bind(args.listen, args.admin_listen).await?;
+        if let Some(path) = &args.socket {
+            listeners.bind_socket(path)?;
+        } else if let Err(error) = listeners.bind_socket(&directory.join("memcar.sock")) {
+            // Some volumes cannot hold a socket, and some paths are too long for one.
+            tracing::warn!("serving on TCP alone: {error:#}");
+        }
+        let address = listeners.api.local_addr()?;
+        tracing::info!(listen = %address, admin_listen = %listeners.admin.local_addr()?, data_dir = %directory.display(), "serving");
+        let memory = Memory::new(Arc::new(journal), (args.cache_mib as usize) << 20);
+        Ok(Self { address, task: tokio::spawn(api::serve(memory, listeners, stop.clone())), stop, store_failed })
+    }
+
+    async fn stop(self) -> anyhow::Result<()> {
+        self.stop.cancel();
+        self.task.await?
+    }
+}
+
+/// A real server on free ports, whose data is gone when it stops.
+pub struct Scratch {
+    server: Running,
+    _directory: tempfile::TempDir,
+}
+
+impl Scratch {
+    pub async fn start() -> anyhow::Result<Self> {
+        let directory = tempfile::tempdir()?;
+        let any_port = SocketAddr::from(([127, 0, 0, 1], 0));
+        let defaults = Args::try_parse_from(["serve"])?;
+        let args = Args {
+            data_dir: Some(directory.path().into()),
+            listen: any_port,
+            admin_listen: any_port,
+            socket: None,
+            ..defaults
+        };
+        Ok(Self { server: Running::start(&args).await?, _directory: directory })
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.server.address
+    }
+
+    pub async fn stop(self) -> anyhow::Result<()> {
+        self.server.stop().await
+    }
+}

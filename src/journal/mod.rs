@@ -1,0 +1,55 @@
+//! Where do bytes go? Each user has one ordered journal, which is the truth; everything else is derived from it.
+
+mod embedded;
+mod record;
+
+use std::sync::Arc;
+
+pub use embedded::{Embedded, Settings};
+pub use record::{Receipt, Record, Tombstone};
+
+use crate::{
+    session::{Body, Revision},
+    text::Digest,
+};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct UserKey {
+    pub tenant: String,
+    pub user: String,
+}
+
+/// One atomic change to a journal.
+#[derive(Debug, Default)]
+pub struct Commit<'a> {
+    /// The newest revision that the caller knows. `records` take the revisions that follow it.
+    pub after: Revision,
+    pub records: &'a [Record],
+    /// The large bodies that `records` are the first to name.
+    pub blobs: Vec<(Digest, &'a Body)>,
+    pub erased_records: Vec<Revision>,
+    pub erased_blobs: Vec<Digest>,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error("another writer changed this user's memory first; try again")]
+    Conflict,
+    #[error("the data directory has {free} bytes free and this write needs {needed}; free some space")]
+    DiskFull { free: u64, needed: u64 },
+    #[error("the store has failed, and memcar must restart: {0}")]
+    Failed(String),
+    #[error("stored data cannot be read: {0}")]
+    Unreadable(String),
+}
+
+/// Calls block. Those for one user must not overlap, except to read blobs.
+pub trait Journal: Send + Sync {
+    /// The records that follow `after`, in order. Erased ones leave gaps.
+    fn read(&self, user: &UserKey, after: Revision) -> Result<Vec<(Revision, Record)>, Error>;
+
+    fn blob(&self, user: &UserKey, digest: Digest) -> Result<Arc<Body>, Error>;
+
+    /// Returns once the whole change is on stable storage.
+    fn commit(&self, user: &UserKey, commit: &Commit) -> Result<(), Error>;
+}

@@ -1,0 +1,68 @@
+//! The stored schema. It is MessagePack with named fields, and has nothing to do with the API's protos.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use super::Error;
+use crate::{
+    profile::{Fact, FactId},
+    prompt::Advance,
+    session::{Message, Revision, SessionId},
+    text::Digest,
+};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Record {
+    /// Becomes the head of its session.
+    Message(Arc<Message>),
+    /// A tool output that was condensed outside any prompt.
+    Original(Arc<Message>),
+    HeadMoved {
+        session: SessionId,
+        head: Option<Revision>,
+    },
+    Fact(Fact),
+    Prompt(Advance),
+    Receipt(Receipt),
+    Tombstone(Tombstone),
+}
+
+/// Ends the commit of a request that had an id, so that its retry is known.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Receipt {
+    pub request: Digest,
+    pub fingerprint: Digest,
+    pub session: Option<SessionId>,
+    pub message_ids: Vec<String>,
+}
+
+/// What stays of an erasure: no content, only enough to keep the erased from coming back.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Tombstone {
+    /// The identities of messages, and the ids of requests.
+    pub erased: Vec<Digest>,
+    pub fact: Option<FactId>,
+    /// The sessions whose running epoch quoted something erased, each as a digest of its id, with that epoch's number.
+    pub ended_epochs: Vec<(Digest, u32)>,
+}
+
+impl Record {
+    pub fn session(&self) -> Option<&SessionId> {
+        match self {
+            Self::Message(message) | Self::Original(message) => Some(&message.session),
+            Self::HeadMoved { session, .. } | Self::Prompt(Advance { session, .. }) => Some(session),
+            Self::Receipt(receipt) => receipt.session.as_ref(),
+            Self::Fact(_) | Self::Tombstone(_) => None,
+        }
+    }
+}
+
+pub fn encode(value: &impl Serialize) -> Vec<u8> {
+    rmp_serde::to_vec_named(value).expect("stored types have no form that MessagePack lacks")
+}
+
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
+    // The decoder's own message may quote what a user said, and this error is logged.
+    rmp_serde::from_slice(bytes).map_err(|_| Error::Unreadable(format!("a value of {} bytes is damaged", bytes.len())))
+}

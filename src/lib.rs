@@ -1,0 +1,19 @@
+//! A memory sidecar for AI agents. `ARCHITECTURE.md` maps each module to the question it answers.
+
+pub mod cli;
+
+mod api;
+mod condense;
+mod journal;
+mod memory;
+mod profile;
+mod prompt;
+mod recall;
+mod session;
+mod summary;
+mod text;
+
+/// The messages, client and server of the `memcar.v1` API.
+pub mod pb {
+    tonic::include_proto!("memcar.v1");
+}

@@ -1,0 +1,173 @@
+//! Adds messages to a session. They are staged in memory first, so that a prompt can be built on them and then be
+//! committed with them in one write, or be previewed or refused and leave nothing.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::{Error, RequestId, User, user::Seen};
+use crate::{
+    journal::Record,
+    prompt::WRITTEN_BY_MEMCAR,
+    session::{Checkpoint, Draft, Message, Revision, SessionId},
+    text::Digest,
+};
+
+/// Which message the new ones follow.
+#[derive(Debug)]
+pub enum Continue {
+    FromHead,
+    FromStart,
+    After(String),
+}
+
+#[derive(Debug)]
+pub struct Append {
+    pub session: SessionId,
+    pub from: Continue,
+    pub messages: Vec<Draft>,
+    pub clock: Timestamp,
+    pub request: Option<RequestId>,
+}
+
+#[derive(Debug, Default)]
+pub struct Appended {
+    pub message_ids: Vec<String>,
+    pub stored: usize,
+    /// Whether the last message was dropped because it repeats an erased one.
+    pub(super) ends_erased: bool,
+}
+
+/// Changes that are in memory but not in the journal. Unless they are committed, they are undone on drop.
+pub(super) struct Staged<'u> {
+    pub user: &'u mut User,
+    session: SessionId,
+    after: Revision,
+    checkpoint: Checkpoint,
+    records: Vec<Record>,
+}
+
+impl User {
+    pub fn append(&mut self, append: Append) -> Result<Appended, Error> {
+        match self.seen(append.request)? {
+            Seen::Never => {}
+            Seen::Done(_, receipt) => {
+                return Ok(Appended { message_ids: receipt.message_ids.clone(), ..Appended::default() });
+            }
+            Seen::Erased => {
+                let message_ids = append.messages.into_iter().map(|draft| draft.header.id).collect();
+                return Ok(Appended { message_ids, ..Appended::default() });
+            }
+        }
+        let request = append.request;
+        let (staged, appended) = self.stage(append)?;
+        staged.commit(None, request, &appended)?;
+        Ok(appended)
+    }
+
+    pub(super) fn stage(&mut self, append: Append) -> Result<(Staged<'_>, Appended), Error> {
+        let Append { session, from, messages, clock, .. } = append;
+        let (after, checkpoint) = (self.revision, self.transcript.checkpoint(&session));
+        let mut staged = Staged { user: self, session, after, checkpoint, records: Vec::new() };
+        let mut head = match &from {
+            Continue::FromHead => staged.head(),
+            Continue::FromStart => None,
+            Continue::After(id) => {
+                Some(staged.find(id).ok_or(Error::MessageNotFound { field: "after_message_id" })?.revision)
+            }
+        };
+        let mut appended = Appended::default();
+        for (index, Draft { mut header, body }) in messages.into_iter().enumerate() {
+            let revision = staged.user.revision.next();
+            if header.id.is_empty() {
+                let unique = Digest::of([staged.session.as_bytes(), &revision.0.to_le_bytes()]);
+                header.id = format!("msg_{:016x}", unique.short());
+            }
+            appended.message_ids.push(header.id.clone());
+            let digest = body.digest();
+            let identity = header.identity(&staged.session, digest);
+            appended.ends_erased = false;
+            if let Some(known) = staged.find(&header.id) {
+                if known.identity() != identity {
+                    return Err(Error::MessageConflict { index });
+                }
+                // A retried edit leads to the branch that its first try made.
+                if !matches!(from, Continue::FromHead) {
+                    head = Some(known.revision);
+                }
+            } else if staged.user.erased.contains(&identity) {
+                appended.ends_erased = true;
+            } else if !header.id.starts_with(WRITTEN_BY_MEMCAR) {
+                let message =
+                    staged.user.new_message(staged.session.clone(), head, Draft { header, body }, digest, clock);
+                staged.apply(Record::Message(message))?;
+                (head, appended.stored) = (Some(revision), appended.stored + 1);
+            }
+        }
+        if head != staged.head() {
+            staged.apply(Record::HeadMoved { session: staged.session.clone(), head })?;
+        }
+        Ok((staged, appended))
+    }
+
+    /// A message for the next revision. `digest` is its body's.
+    pub(super) fn new_message(
+        &mut self,
+        session: SessionId,
+        parent: Option<Revision>,
+        Draft { header, body }: Draft,
+        digest: Digest,
+        stored: Timestamp,
+    ) -> Arc<Message> {
+        let call_ids = body.calls.iter().map(|call| call.id.clone()).collect();
+        let is_text_only = body.calls.is_empty() && body.parts.is_empty();
+        let body = self.stow(Arc::new(body), digest);
+        Arc::new(Message {
+            revision: self.revision.next(),
+            session,
+            parent,
+            stored,
+            header,
+            body,
+            call_ids,
+            is_text_only,
+        })
+    }
+}
+
+impl Staged<'_> {
+    pub fn commit(
+        mut self,
+        prompt: Option<Record>,
+        request: Option<RequestId>,
+        appended: &Appended,
+    ) -> Result<(), Error> {
+        let receipt = request.map(|request| request.receipt(Some(&self.session), &appended.message_ids));
+        let mut records = std::mem::take(&mut self.records);
+        records.extend(prompt.into_iter().chain(receipt));
+        self.user.commit_staged(self.after, records)
+    }
+
+    fn apply(&mut self, record: Record) -> Result<(), Error> {
+        let applied = self.user.apply(self.user.revision.next(), &record);
+        self.records.push(record);
+        applied
+    }
+
+    fn head(&self) -> Option<Revision> {
+        self.user.transcript.session(&self.session)?.head()
+    }
+
+    fn find(&self, message_id: &str) -> Option<&Arc<Message>> {
+        self.user.transcript.find(&self.session, message_id)
+    }
+}
+
+impl Drop for Staged<'_> {
+    fn drop(&mut self) {
+        if !self.records.is_empty() {
+            self.user.transcript.rewind(&self.checkpoint);
+            self.user.unapply(self.after, &self.records);
+        }
+    }
+}

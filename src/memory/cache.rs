@@ -1,0 +1,98 @@
+//! The users that are in memory, under a limit in bytes.
+
+use std::{
+    ops::Deref,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+};
+
+use lru::LruCache;
+use parking_lot::Mutex;
+
+use super::User;
+use crate::journal::UserKey;
+
+/// What even a user with no history takes.
+const SLOT_BYTES: usize = 2_000;
+
+pub struct Slot {
+    pub key: UserKey,
+    /// tokio's mutex is fair, which is what keeps a user's requests in order.
+    pub user: tokio::sync::Mutex<Option<User>>,
+    /// Held by whoever is doing the user's background work.
+    pub worker: tokio::sync::Mutex<()>,
+    pub next_worker: tokio::sync::Mutex<()>,
+    bytes: AtomicUsize,
+}
+
+pub struct Cache {
+    slots: Mutex<LruCache<UserKey, Arc<Slot>>>,
+    bytes: AtomicUsize,
+    limit: usize,
+}
+
+impl Cache {
+    pub fn new(limit: usize) -> Self {
+        Self { slots: Mutex::new(LruCache::unbounded()), bytes: AtomicUsize::new(0), limit }
+    }
+
+    pub fn lease(self: &Arc<Self>, key: &UserKey) -> Lease {
+        let new_slot = || {
+            self.bytes.fetch_add(SLOT_BYTES, Relaxed);
+            Arc::new(Slot {
+                key: key.clone(),
+                user: None.into(),
+                worker: ().into(),
+                next_worker: ().into(),
+                bytes: 0.into(),
+            })
+        };
+        let slot = self.slots.lock().get_or_insert_ref(key, new_slot).clone();
+        Lease { slot, evict: Evict(self.clone()) }
+    }
+
+    /// Drops the least recently used until the rest fit. A leased user stays, so that no user ever has two locks.
+    fn evict(&self) {
+        while self.bytes.load(Relaxed) > self.limit {
+            let mut slots = self.slots.lock();
+            let idle = slots.iter().rfind(|(_, slot)| Arc::strong_count(slot) == 1).map(|(key, _)| key.clone());
+            let Some(slot) = idle.and_then(|key| slots.pop(&key)) else { return };
+            self.bytes.fetch_sub(SLOT_BYTES + slot.bytes.load(Relaxed), Relaxed);
+            // Freeing a large history takes a while, and needs no lock.
+            drop(slots);
+        }
+    }
+}
+
+/// Keeps a user in memory.
+pub struct Lease {
+    slot: Arc<Slot>,
+    /// After `slot`, so that the slot is free by the time this runs.
+    evict: Evict,
+}
+
+struct Evict(Arc<Cache>);
+
+impl Drop for Evict {
+    fn drop(&mut self) {
+        self.0.evict();
+    }
+}
+
+impl Lease {
+    pub fn weigh(&self, bytes: usize) {
+        let total = &self.evict.0.bytes;
+        total.fetch_add(bytes, Relaxed);
+        total.fetch_sub(self.slot.bytes.swap(bytes, Relaxed), Relaxed);
+    }
+}
+
+impl Deref for Lease {
+    type Target = Slot;
+
+    fn deref(&self) -> &Slot {
+        &self.slot
+    }
+}

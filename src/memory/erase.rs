@@ -1,0 +1,116 @@
+//! Erasure: removes records, every prompt that quoted them, and the blobs that only they named.
+
+use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
+
+use super::{
+    Error, RequestId, User,
+    user::{Seen, session_key},
+};
+use crate::{
+    journal::{Commit, Record, Tombstone},
+    profile::FactId,
+    prompt::Source,
+    session::{Revision, SessionId},
+    text::Digest,
+};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Target<'a> {
+    Everything,
+    Session(&'a str),
+    Fact(FactId),
+}
+
+impl Target<'_> {
+    fn covers(self, record: &Record) -> bool {
+        match (self, record) {
+            (_, Record::Tombstone(_)) => false,
+            (Self::Everything, _) => true,
+            (Self::Session(session), _) => record.session().is_some_and(|own| **own == *session),
+            (Self::Fact(id), _) => matches!(record, Record::Fact(fact) if fact.id == id),
+        }
+    }
+}
+
+/// The prompts from one opening to the next. Each builds on the one before, so they stay or go together.
+#[derive(Default)]
+struct Chain {
+    revisions: Vec<Revision>,
+    last_epoch: u32,
+    is_tainted: bool,
+}
+
+impl User {
+    /// Returns how many messages or facts were erased.
+    pub fn erase(&mut self, target: Target, request: Option<RequestId>) -> Result<usize, Error> {
+        if !matches!(self.seen(request)?, Seen::Never) {
+            return Ok(0);
+        }
+        let receipt = request.map(|request| request.receipt(None, &[]));
+        let fact = if let Target::Fact(id) = target { self.profile.knows(id).then_some(id) } else { None };
+        let journal = self.read_journal(Revision::default())?;
+        let (doomed, spared): (Vec<_>, Vec<_>) = journal.iter().partition(|(_, record)| target.covers(record));
+        if doomed.is_empty() && fact.is_none() {
+            return self.commit(receipt.into_iter().collect()).map(|()| 0);
+        }
+
+        let mut erased_records: HashSet<_> = doomed.iter().map(|(revision, _)| *revision).collect();
+        let is_erased = |source: Source| {
+            erased_records.contains(&source.revision()) || matches!(source, Source::Fact(_, id) if Some(id) == fact)
+        };
+        let (tainted, ended_epochs) = Self::tainted_prompts(&spared, is_erased);
+        erased_records.extend(tainted);
+        let erased = doomed.iter().filter_map(|(_, record)| match record {
+            Record::Message(message) => Some(message.identity()),
+            Record::Receipt(receipt) => Some(receipt.request),
+            _ => None,
+        });
+        let tombstone = Tombstone { erased: erased.collect(), fact, ended_epochs };
+
+        let blob = |(_, record): &&(Revision, Record)| match record {
+            Record::Message(message) | Record::Original(message) if message.body.inline.is_none() => {
+                Some(message.body.digest)
+            }
+            _ => None,
+        };
+        let still_named: HashSet<_> = spared.iter().filter_map(blob).collect();
+        self.commit_erasure(&Commit {
+            after: self.revision,
+            records: &[Record::Tombstone(tombstone)].into_iter().chain(receipt).collect_vec(),
+            blobs: Vec::new(),
+            erased_records: erased_records.into_iter().sorted().collect(),
+            erased_blobs: doomed
+                .iter()
+                .filter_map(blob)
+                .filter(|digest| !still_named.contains(digest))
+                .unique()
+                .collect(),
+        })?;
+        Ok(fact.iter().len() + doomed.iter().filter(|(_, record)| matches!(record, Record::Message(_))).count())
+    }
+
+    /// The prompt records that must go, and the sessions whose running epoch is among them.
+    fn tainted_prompts(
+        records: &[&(Revision, Record)],
+        is_erased: impl Fn(Source) -> bool,
+    ) -> (Vec<Revision>, Vec<(Digest, u32)>) {
+        let mut chains = HashMap::<&SessionId, Vec<Chain>>::default();
+        for (revision, record) in records {
+            let Record::Prompt(advance) = record else { continue };
+            let chains = chains.entry(&advance.session).or_default();
+            chains.extend(advance.opening.iter().map(|_| Chain::default()));
+            if let Some(chain) = chains.last_mut() {
+                chain.revisions.push(*revision);
+                chain.last_epoch = advance.state.number;
+                chain.is_tainted |= advance.quoted().any(&is_erased);
+            }
+        }
+        let running = chains.iter().filter_map(|(session, chains)| Some((session, chains.last()?)));
+        let ended = running
+            .filter(|(_, chain)| chain.is_tainted)
+            .map(|(session, chain)| (session_key(session), chain.last_epoch));
+        let tainted = chains.values().flatten().filter(|chain| chain.is_tainted).flat_map(|chain| &chain.revisions);
+        (tainted.copied().collect(), ended.collect())
+    }
+}

@@ -1,0 +1,103 @@
+//! The requests that change nothing.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use jiff::Timestamp;
+
+use super::{Error, User};
+use crate::{
+    profile::FactId,
+    prompt::{Excerpt, Source},
+    session::{Bodies, Body, Message, Revision, Role, SessionId},
+};
+
+/// A source by the names that callers know.
+#[derive(Debug)]
+pub struct Reference {
+    pub message: Option<Arc<Message>>,
+    pub fact: Option<FactId>,
+}
+
+/// A message with its body read.
+#[derive(Debug)]
+pub struct Whole {
+    pub message: Arc<Message>,
+    pub body: Arc<Body>,
+    pub parent_id: String,
+}
+
+#[derive(Debug)]
+pub struct Overview {
+    pub id: SessionId,
+    /// Orders sessions, and pages through them.
+    pub created: Revision,
+    pub messages: usize,
+    /// The first message and the head.
+    pub ends: Option<(Arc<Message>, Arc<Message>)>,
+}
+
+#[derive(Debug)]
+pub struct MessageFilter {
+    pub after: Revision,
+    pub start: Option<Timestamp>,
+    pub end: Option<Timestamp>,
+    pub roles: Vec<Role>,
+    pub include_abandoned: bool,
+}
+
+impl MessageFilter {
+    fn admits(&self, message: &Message) -> bool {
+        let time = message.header.time;
+        self.start.is_none_or(|start| start <= time)
+            && self.end.is_none_or(|end| time < end)
+            && (self.roles.is_empty() || self.roles.contains(&message.header.role))
+    }
+}
+
+impl User {
+    /// In the order stored. Each body is read only when its message is asked for.
+    pub fn messages(&self, session: &str, filter: &MessageFilter) -> impl Iterator<Item = Result<Whole, Error>> {
+        let session = self.transcript.session(session);
+        let all = session.map_or(&[][..], |it| if filter.include_abandoned { it.stored() } else { it.path() });
+        let unread = &all[all.partition_point(|&revision| revision <= filter.after)..];
+        self.transcript.resolve(unread).filter(|message| filter.admits(message)).map(|message| self.whole(message))
+    }
+
+    pub fn message(&self, session: &str, id: &str) -> Result<Whole, Error> {
+        self.whole(self.transcript.find(session, id).ok_or(Error::MessageNotFound { field: "message_id" })?)
+    }
+
+    fn whole(&self, message: &Arc<Message>) -> Result<Whole, Error> {
+        let parent = message.parent.and_then(|parent| self.transcript.get(parent));
+        let parent_id = parent.map(|parent| parent.header.id.clone()).unwrap_or_default();
+        Ok(Whole { message: message.clone(), body: self.blobs.read(&message.body)?, parent_id })
+    }
+
+    pub fn sessions(&self, after: Revision) -> impl Iterator<Item = Overview> {
+        let created =
+            self.transcript.sessions().filter_map(|(id, session)| Some((*session.stored().first()?, id, session)));
+        created.filter(|&(created, ..)| created > after).sorted_by_key(|&(created, ..)| created).map(
+            |(created, id, session)| {
+                let mut path = self.transcript.resolve(session.path()).cloned();
+                let ends = path.next().map(|first| (first.clone(), path.next_back().unwrap_or(first)));
+                Overview { id: id.clone(), created, messages: session.path().len(), ends }
+            },
+        )
+    }
+
+    pub fn search(&self, query: &str, limit: usize) -> Result<Vec<(Excerpt, Reference)>, Error> {
+        let memory = self.recollection();
+        let excerpts = memory.excerpts(memory.matches(query, limit, |_| true));
+        let hit = |excerpt: Excerpt| {
+            let reference = self.reference(excerpt.source);
+            (excerpt, reference)
+        };
+        Ok(excerpts.map_ok(hit).try_collect()?)
+    }
+
+    pub(super) fn reference(&self, source: Source) -> Reference {
+        let fact = if let Source::Fact(_, id) = source { Some(id) } else { None };
+        Reference { message: self.transcript.get(source.revision()).cloned(), fact }
+    }
+}

@@ -1,0 +1,258 @@
+//! One user's memory: the journal's records, and all that is derived from them.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::Error;
+use crate::{
+    journal::{Commit, Journal, Receipt, Record, Tombstone, UserKey},
+    profile::Profile,
+    prompt::{Epoch, Library, Recollection, is_section},
+    session::{Bodies, Body, Message, Revision, Role, SessionId, Stowed, Transcript, Unreadable},
+    text::Digest,
+};
+
+/// A larger body is a blob, and is read only when it is needed.
+const INLINE_BYTES: usize = 16 << 10;
+/// The bookkeeping around a record, by estimate.
+const RECORD_BYTES: usize = 500;
+
+/// A caller's name for a request, and a fingerprint of what the request said.
+#[derive(Clone, Copy, Debug)]
+pub struct RequestId {
+    pub id: Digest,
+    pub fingerprint: Digest,
+}
+
+/// What is known of a request id.
+pub(super) enum Seen<'a> {
+    Never,
+    Done(Revision, &'a Receipt),
+    Erased,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct RunningEpoch {
+    pub epoch: Epoch,
+    /// The record of its opening.
+    pub opened_at: Revision,
+}
+
+/// Reads blobs from the journal, or from a commit that is still being put together.
+pub(super) struct Blobs {
+    journal: Arc<dyn Journal>,
+    key: UserKey,
+    pub unwritten: HashMap<Digest, Arc<Body>>,
+}
+
+impl Bodies for Blobs {
+    fn blob(&self, digest: Digest) -> Result<Arc<Body>, Unreadable> {
+        let stored = || self.journal.blob(&self.key, digest).map_err(|error| Unreadable(error.to_string()));
+        self.unwritten.get(&digest).cloned().map_or_else(stored, Ok)
+    }
+}
+
+pub struct User {
+    pub(super) blobs: Blobs,
+    pub(super) revision: Revision,
+    pub(super) transcript: Transcript,
+    pub(super) profile: Profile,
+    pub(super) library: Library,
+    /// By [`session_key`].
+    pub(super) epochs: HashMap<Digest, RunningEpoch>,
+    /// Large tool outputs that are not indexed yet.
+    pub(super) backlog: Vec<Arc<Message>>,
+    pub(super) originals: HashSet<(SessionId, Digest)>,
+    pub(super) erased: HashSet<Digest>,
+    receipts: HashMap<Digest, (Revision, Receipt)>,
+    record_bytes: usize,
+    /// Whether the journal may say something else, so that this must be loaded anew.
+    is_stale: bool,
+}
+
+impl User {
+    pub(super) fn load(journal: Arc<dyn Journal>, key: UserKey) -> Result<Self, Error> {
+        let mut user = Self {
+            blobs: Blobs { journal, key, unwritten: HashMap::default() },
+            revision: Revision::default(),
+            transcript: Transcript::default(),
+            profile: Profile::default(),
+            library: Library::default(),
+            epochs: HashMap::default(),
+            backlog: Vec::new(),
+            originals: HashSet::default(),
+            erased: HashSet::default(),
+            receipts: HashMap::default(),
+            record_bytes: 0,
+            is_stale: false,
+        };
+        for (revision, record) in user.read_journal(Revision::default())? {
+            user.apply(revision, &record)?;
+        }
+        Ok(user)
+    }
+
+    pub(super) fn is_current(&self) -> bool {
+        !self.is_stale
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.record_bytes + self.library.said.bytes() + self.library.tool_data.bytes()
+    }
+
+    pub(super) fn recollection(&self) -> Recollection<'_> {
+        let Self { revision, transcript, profile, library, blobs, .. } = self;
+        Recollection { revision: *revision, transcript, profile, library, bodies: blobs }
+    }
+
+    pub(super) fn read_journal(&self, after: Revision) -> Result<Vec<(Revision, Record)>, Error> {
+        Ok(self.blobs.journal.read(&self.blobs.key, after)?)
+    }
+
+    pub(super) fn seen(&self, request: Option<RequestId>) -> Result<Seen<'_>, Error> {
+        let Some(RequestId { id, fingerprint }) = request else { return Ok(Seen::Never) };
+        match self.receipts.get(&id) {
+            Some((revision, receipt)) if receipt.fingerprint == fingerprint => Ok(Seen::Done(*revision, receipt)),
+            Some(_) => Err(Error::RequestConflict),
+            None if self.erased.contains(&id) => Ok(Seen::Erased),
+            None => Ok(Seen::Never),
+        }
+    }
+
+    /// Puts a body where a record can name it. A new blob is written with the next commit.
+    pub(super) fn stow(&mut self, body: Arc<Body>, digest: Digest) -> Stowed {
+        if body.bytes() <= INLINE_BYTES {
+            return Stowed { digest, inline: Some(body) };
+        }
+        if self.transcript.behind(digest.handle()).is_none_or(|known| known.body.digest != digest) {
+            self.blobs.unwritten.insert(digest, body);
+        }
+        Stowed { digest, inline: None }
+    }
+
+    /// Makes `records` durable, then applies them.
+    pub(super) fn commit(&mut self, records: Vec<Record>) -> Result<(), Error> {
+        self.commit_staged(self.revision, records)
+    }
+
+    /// As [`Self::commit`], for records that follow `after` and of which the first have been applied already.
+    pub(super) fn commit_staged(&mut self, after: Revision, records: Vec<Record>) -> Result<(), Error> {
+        if records.is_empty() {
+            return Ok(());
+        }
+        // A failure from here on leaves memory and journal apart.
+        self.is_stale = true;
+        let blobs = self.blobs.unwritten.iter().map(|(digest, body)| (*digest, &**body)).collect();
+        self.blobs.journal.commit(&self.blobs.key, &Commit { after, records: &records, blobs, ..Commit::default() })?;
+        for record in &records[(self.revision.0 - after.0) as usize..] {
+            self.apply(self.revision.next(), record)?;
+        }
+        self.blobs.unwritten.clear();
+        self.is_stale = false;
+        Ok(())
+    }
+
+    /// Nothing derived is patched after an erasure. It is all built again from what remains, so none of it can linger.
+    pub(super) fn commit_erasure(&mut self, erasure: &Commit) -> Result<(), Error> {
+        self.is_stale = true;
+        Ok(self.blobs.journal.commit(&self.blobs.key, erasure)?)
+    }
+
+    pub(super) fn apply(&mut self, revision: Revision, record: &Record) -> Result<(), Error> {
+        self.revision = revision;
+        self.record_bytes += weight(record);
+        match record {
+            Record::Message(message) => {
+                self.transcript.push(message.clone());
+                self.learn(message)?;
+            }
+            Record::Original(original) => {
+                self.originals.insert((original.session.clone(), original.body.digest));
+                self.transcript.keep(original.clone());
+                self.learn(original)?;
+            }
+            Record::HeadMoved { session, head } => self.transcript.move_head(session, *head),
+            Record::Fact(fact) => {
+                self.library.said.add(revision, &fact.text);
+                self.profile.put(fact.clone());
+            }
+            Record::Prompt(advance) => {
+                let running = self.epochs.entry(session_key(&advance.session)).or_default();
+                self.record_bytes -= running.epoch.bytes();
+                running.epoch.apply(advance);
+                self.record_bytes += running.epoch.bytes();
+                if advance.opening.is_some() {
+                    running.opened_at = revision;
+                }
+            }
+            Record::Receipt(receipt) => drop(self.receipts.insert(receipt.request, (revision, receipt.clone()))),
+            Record::Tombstone(Tombstone { erased, fact, ended_epochs }) => {
+                self.erased.extend(erased);
+                fact.iter().for_each(|&id| self.profile.delete(id));
+                for (session, number) in ended_epochs {
+                    self.epochs.insert(*session, RunningEpoch { epoch: Epoch::erased(*number), opened_at: revision });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn learn(&mut self, message: &Arc<Message>) -> Result<(), Error> {
+        let role = message.header.role;
+        if role == Role::Tool && message.body.inline.is_none() {
+            self.backlog.push(message.clone());
+        } else if role != Role::System {
+            let body = self.blobs.read(&message.body)?;
+            if !is_section(&body.text) {
+                self.library.index_for(role).add(message.revision, &body.text);
+                if role == Role::User {
+                    self.profile.learn(message, &body.text);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes back records that were applied after `revision` and never committed.
+    pub(super) fn unapply(&mut self, revision: Revision, records: &[Record]) {
+        for record in records.iter().rev() {
+            self.record_bytes -= weight(record);
+            let Record::Message(message) = record else { continue };
+            match self.blobs.read(&message.body) {
+                Ok(body) => self.library.index_for(message.header.role).undo_add(message.revision, &body.text),
+                Err(_) => self.is_stale = true,
+            }
+        }
+        self.backlog.retain(|output| output.revision <= revision);
+        self.profile.rewind(revision);
+        self.blobs.unwritten.clear();
+        self.revision = revision;
+    }
+}
+
+impl RequestId {
+    pub(super) fn receipt(self, session: Option<&SessionId>, message_ids: &[String]) -> Record {
+        let (session, message_ids) = (session.cloned(), message_ids.to_vec());
+        Record::Receipt(Receipt { request: self.id, fingerprint: self.fingerprint, session, message_ids })
+    }
+}
+
+/// Names a session where its id must not appear: a tombstone outlives the session.
+pub(super) fn session_key(session: &str) -> Digest {
+    Digest::of([session])
+}
+
+/// Roughly what a record keeps in memory. A prompt's part is weighed with its epoch.
+fn weight(record: &Record) -> usize {
+    match record {
+        Record::Message(message) | Record::Original(message) => {
+            let metadata: usize = message.header.metadata.iter().map(|(key, value)| key.len() + value.len() + 64).sum();
+            RECORD_BYTES + metadata + message.body.inline.as_ref().map_or(0, |body| body.bytes())
+        }
+        Record::Fact(fact) => RECORD_BYTES + fact.text.len(),
+        Record::Receipt(receipt) => 128 + receipt.message_ids.len() * 64,
+        Record::Tombstone(tombstone) => tombstone.erased.len() * 2 * size_of::<Digest>(),
+        Record::HeadMoved { .. } | Record::Prompt(_) => 0,
+    }
+}

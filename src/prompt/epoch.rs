@@ -1,0 +1,231 @@
+//! What a session's last prompt showed. It is journalled as it was rendered and never derived twice, so a restart,
+//! an upgrade or a change in ranking cannot move a byte of a cached prefix.
+//!
+//! These types are part of the stored format: a field may be added with a default, never renamed.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Request, section::Section};
+use crate::{
+    profile::FactId,
+    session::{Revision, SessionId},
+    summary::Summary,
+    text::{Digest, Encoding, Margin, Tokens},
+};
+
+/// Why a prompt does not extend the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Cause {
+    First,
+    Compaction,
+    Branch,
+    SystemChanged,
+    BudgetChanged,
+    Erasure,
+}
+
+/// A stored thing that a prompt shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Source {
+    /// A message, or a few words of it.
+    Message(Revision),
+    /// The passage that starts at this byte.
+    Passage(Revision, u32),
+    Fact(Revision, FactId),
+}
+
+impl Source {
+    pub fn revision(self) -> Revision {
+        let (Self::Message(revision) | Self::Passage(revision, _) | Self::Fact(revision, _)) = self;
+        revision
+    }
+}
+
+/// How a message is shown where it differs from what is stored.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Shortened {
+    pub text: Option<String>,
+    /// By the position of the call.
+    pub arguments: Vec<(usize, String)>,
+    pub without_parts: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Content {
+    Message {
+        source: Revision,
+        /// For a result, the position of its call.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        answers: Option<usize>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        shortened: Option<Box<Shortened>>,
+        /// What its thinking adds to the piece's tokens while it is shown.
+        thinking: Tokens,
+    },
+    /// Stands in for the result of the call at this position.
+    NoResult {
+        answers: usize,
+    },
+    Section {
+        section: Section,
+        text: String,
+        sources: Vec<Source>,
+    },
+}
+
+/// One message of a prompt.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Piece {
+    pub content: Content,
+    pub tokens: Tokens,
+}
+
+impl Piece {
+    pub fn tokens(&self, thinking_after: Revision) -> Tokens {
+        match self.content {
+            Content::Message { source, thinking, .. } if source > thinking_after => self.tokens + thinking,
+            _ => self.tokens,
+        }
+    }
+
+    pub fn quoted(&self) -> &[Source] {
+        if let Content::Section { sources, .. } = &self.content { sources } else { &[] }
+    }
+
+    /// The message that this piece shows whole.
+    pub fn whole(&self) -> Option<Revision> {
+        if let Content::Message { source, shortened: None, .. } = self.content { Some(source) } else { None }
+    }
+
+    pub fn annotates(&self) -> bool {
+        matches!(self.content, Content::Section { section: Section::Note | Section::Context, .. })
+    }
+}
+
+/// One turn as shown, with its note and context.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Step {
+    /// The newest message that the window accounts for, up to and including this step.
+    pub last: Revision,
+    pub pieces: Vec<Piece>,
+}
+
+impl Step {
+    pub fn tokens(&self, thinking_after: Revision) -> Tokens {
+        self.pieces.iter().map(|piece| piece.tokens(thinking_after)).sum()
+    }
+
+    pub fn tokens_without_thinking(&self) -> Tokens {
+        self.tokens(self.last)
+    }
+
+    pub fn lacks_results(&self) -> bool {
+        self.pieces.iter().any(|piece| matches!(piece.content, Content::NoResult { .. }))
+    }
+}
+
+/// What stands before the window until the next compaction.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Opening {
+    pub encoding: Encoding,
+    pub budget: Tokens,
+    /// Facts stated after this are not in the block, and reach the model through notes.
+    pub as_of: Revision,
+    pub block: Option<Piece>,
+    pub omitted_pinned: u32,
+    pub summary: Summary,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Calibration {
+    pub model: String,
+    pub margin: Margin,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct State {
+    pub number: u32,
+    /// Of the system text and the tools.
+    pub preamble: Digest,
+    /// Thinking up to here was signed over another prefix, and stays out.
+    pub thinking_after: Revision,
+    pub budget: Tokens,
+    /// The whole prompt by our own count, which the provider's is compared with.
+    pub tokens: Tokens,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub calibration: Option<Calibration>,
+}
+
+/// How one prompt differs from the session's last.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Advance {
+    pub session: SessionId,
+    pub cause: Option<Cause>,
+    pub same_preamble: bool,
+    pub state: State,
+    /// Given when nothing of the last prompt is built upon.
+    pub opening: Option<Arc<Opening>>,
+    /// How many steps of the last prompt come before `steps`.
+    pub kept: usize,
+    pub steps: Vec<Arc<Step>>,
+}
+
+impl Advance {
+    pub fn quoted(&self) -> impl Iterator<Item = Source> {
+        let block = self.opening.iter().flat_map(|opening| &opening.block);
+        block.chain(self.steps.iter().flat_map(|step| &step.pieces)).flat_map(Piece::quoted).copied()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Epoch {
+    /// Missing when an erasure has taken the epoch's records.
+    pub(super) opening: Option<Arc<Opening>>,
+    pub(super) steps: Vec<Arc<Step>>,
+    pub(super) state: State,
+}
+
+impl Epoch {
+    pub fn erased(number: u32) -> Self {
+        Self { state: State { number, ..State::default() }, ..Self::default() }
+    }
+
+    pub fn apply(&mut self, advance: &Advance) {
+        if advance.opening.is_some() {
+            self.opening.clone_from(&advance.opening);
+        }
+        self.steps.truncate(advance.kept);
+        self.steps.extend_from_slice(&advance.steps);
+        self.state.clone_from(&advance.state);
+    }
+
+    /// Roughly what it keeps in memory: at most the text of its prompt, and a summary of a like size.
+    pub fn bytes(&self) -> usize {
+        self.state.tokens.0 as usize * 4
+    }
+
+    pub fn is_changed_by(&self, advance: &Advance) -> bool {
+        advance.state != self.state || !advance.steps.is_empty()
+    }
+
+    pub(super) fn pieces(&self) -> impl Iterator<Item = &Piece> {
+        self.opening.iter().flat_map(|opening| &opening.block).chain(self.steps.iter().flat_map(|step| &step.pieces))
+    }
+
+    pub(super) fn tokens(&self) -> Tokens {
+        self.pieces().map(|piece| piece.tokens(self.state.thinking_after)).sum()
+    }
+
+    /// The margin that the provider's reports have shown for the request's model, if it needs one.
+    pub(super) fn calibrate(&self, request: &Request) -> Option<Calibration> {
+        if request.tokenizer.margin == Margin::NONE {
+            return None;
+        }
+        let reported = request.reported.filter(|_| self.state.tokens > Tokens::ZERO);
+        let measured = reported.map(|theirs| Margin::measured(self.state.tokens, theirs));
+        let remembered = || self.state.calibration.clone().filter(|known| known.model == request.model);
+        measured.map(|margin| Calibration { model: request.model.clone(), margin }).or_else(remembered)
+    }
+}

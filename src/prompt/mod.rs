@@ -1,0 +1,242 @@
+//! What does the model see?
+//!
+//! A session runs in epochs. Within one, each prompt is the last prompt plus the new turns, so a provider's cache
+//! serves all but the end. Only when that is impossible is a new epoch opened.
+
+mod block;
+mod budget;
+mod cost;
+mod epoch;
+mod listing;
+mod note;
+mod opening;
+mod recollection;
+mod render;
+mod section;
+mod shape;
+
+use std::sync::Arc;
+
+pub use budget::{Budget, Limit};
+pub use cost::message_cost;
+pub use epoch::{Advance, Cause, Epoch, Source};
+pub use recollection::{Excerpt, Library, Recollection};
+pub use render::{Kind, Prompt, Shown, WRITTEN_BY_MEMCAR};
+pub use section::is_section;
+
+use self::{
+    budget::Room,
+    epoch::{Calibration, Piece, State, Step},
+    section::Section,
+};
+use crate::{
+    session::{Message, Revision, Role, SessionId, Turn, Unreadable, turns},
+    text::{Digest, Encoding, Margin, Tokenizer, Tokens},
+};
+
+#[derive(Debug)]
+pub struct Request {
+    pub session: SessionId,
+    pub system: String,
+    pub tools: Vec<String>,
+    pub turn_context: String,
+    pub budget: Budget,
+    pub model: String,
+    pub tokenizer: Tokenizer,
+    /// The provider's count of the session's last prompt.
+    pub reported: Option<Tokens>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{what} {needed} tokens, {} more than the {budget} that {field} allows", *needed - *budget)]
+    DoesNotFit { what: &'static str, needed: Tokens, budget: Tokens, field: &'static str },
+    #[error(transparent)]
+    Unreadable(#[from] Unreadable),
+}
+
+/// Builds a session's next prompt from its transcript, which already holds the new messages.
+pub struct Builder<'a> {
+    request: &'a Request,
+    memory: Recollection<'a>,
+    last: Option<&'a Epoch>,
+    path: &'a [Revision],
+    system: String,
+    /// The last of the system messages that open the session, which are never part of the window.
+    system_through: Option<Revision>,
+    encoding: Encoding,
+    calibration: Option<Calibration>,
+    margin: Margin,
+    system_tokens: Tokens,
+    tool_tokens: Tokens,
+    room: Room,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(request: &'a Request, memory: Recollection<'a>, last: Option<&'a Epoch>) -> Result<Self, Error> {
+        let path = memory.transcript.path(&request.session);
+        let leading: Vec<_> = memory.transcript.resolve(path).take_while(|message| message.is(Role::System)).collect();
+        let mut system = request.system.clone();
+        if system.is_empty() {
+            let texts = leading.iter().map(|message| Ok(memory.bodies.read(&message.body)?.text.clone()));
+            system = texts.collect::<Result<Vec<_>, Unreadable>>()?.join("\n\n");
+        }
+        let Tokenizer { encoding, margin } = request.tokenizer;
+        let calibration = last.and_then(|epoch| epoch.calibrate(request));
+        let margin = calibration.as_ref().map_or(margin, |calibration| calibration.margin);
+        let system_tokens = if system.is_empty() { Tokens::ZERO } else { cost::of_text(encoding, &system) };
+        let tool_tokens = request.tools.iter().map(|tool| encoding.count(tool)).sum();
+        Ok(Self {
+            request,
+            memory,
+            last,
+            path,
+            system,
+            system_through: leading.last().map(|message| message.revision),
+            encoding,
+            calibration,
+            margin,
+            system_tokens,
+            tool_tokens,
+            room: request.budget.room(margin, system_tokens + tool_tokens + cost::REPLY),
+        })
+    }
+
+    /// What the next prompt changes about the last.
+    pub fn advance(&self) -> Result<Advance, Error> {
+        if self.margin.add_to(self.preamble_tokens()) > self.request.budget.ceiling {
+            return Err(self.does_not_fit("the system text and tools need", Tokens::ZERO));
+        }
+        let Some(epoch) = self.last else { return self.open(Cause::First) };
+        if let Some(cause) = self.reason_to_end(epoch) {
+            return self.open(cause);
+        }
+        self.extend(epoch)?.map_or_else(|| self.open(Cause::Compaction), Ok)
+    }
+
+    fn reason_to_end(&self, epoch: &Epoch) -> Option<Cause> {
+        let Some(opening) = &epoch.opening else { return Some(Cause::Erasure) };
+        let folded = opening.summary.through;
+        let kept = &epoch.steps[..self.steps_still_true(epoch)];
+        let has_doubled = self.request.budget.working.percent(50) >= opening.budget;
+        let shows_the_task = |task: &Message| {
+            Some(task.revision) > folded || kept.first().is_some_and(|step| step.last == task.revision)
+        };
+        let has_left_the_window = kept.last().map(|step| step.last) <= folded && folded.is_some();
+        let mut quoted = opening.block.iter().chain(kept.iter().flat_map(|step| &step.pieces)).flat_map(Piece::quoted);
+        if opening.encoding != self.encoding || (has_doubled && folded.is_some()) {
+            Some(Cause::BudgetChanged)
+        } else if has_left_the_window || !self.task().is_none_or(shows_the_task) {
+            Some(Cause::Branch)
+        } else if quoted.any(|source| self.memory.transcript.is_abandoned(source.revision())) {
+            Some(if kept.len() < epoch.steps.len() { Cause::Branch } else { Cause::Erasure })
+        } else {
+            None
+        }
+    }
+
+    /// How many steps, from the first, still show the session as it now is.
+    fn steps_still_true(&self, epoch: &Epoch) -> usize {
+        let on_path = epoch.steps.partition_point(|step| self.path.binary_search(&step.last).is_ok());
+        let Some(newest) = epoch.steps[..on_path].last() else { return 0 };
+        let its_first_step = epoch.steps.partition_point(|step| step.last < newest.last);
+        let result_came_late = epoch.steps[its_first_step].lacks_results()
+            && self.after(Some(newest.last)).next().is_some_and(|message| message.is(Role::Tool));
+        if result_came_late { its_first_step } else { on_path }
+    }
+
+    /// The last prompt plus the new turns, if that fits.
+    fn extend(&self, epoch: &Epoch) -> Result<Option<Advance>, Error> {
+        let kept = self.steps_still_true(epoch);
+        let mut next = Epoch { steps: epoch.steps[..kept].to_vec(), ..epoch.clone() };
+        let mut cause = (kept < epoch.steps.len()).then_some(Cause::Branch);
+        if epoch.state.preamble != self.preamble_digest() {
+            cause = cause.or(Some(Cause::SystemChanged));
+            next.state.thinking_after = self.memory.revision;
+        }
+        let mut left = self.room.working - next.tokens();
+        let new_turns = turns(self.after(next.steps.last().map(|step| step.last)));
+        for turn in &new_turns {
+            let step = self.shaper().first_showing(turn)?;
+            if !left.spend(step.tokens(next.state.thinking_after)) {
+                return Ok(None);
+            }
+            next.steps.push(Arc::new(step));
+        }
+        self.annotate(&mut next, new_turns.last(), Tokens::MAX)?;
+        // An oversized turn that stands as it was would gain nothing from a compaction.
+        let is_unchanged = next.steps.len() == kept && epoch.state.budget == self.request.budget.working;
+        let fits = next.tokens() <= if is_unchanged { self.room.ceiling } else { self.room.working };
+        Ok(fits.then(|| self.describe(next, cause, Some(kept))))
+    }
+
+    /// Adds the note and the turn context. They go after everything that the model has written, because its signed
+    /// thinking is bound to what came before.
+    fn annotate(&self, epoch: &mut Epoch, newest: Option<&Turn>, limit: Tokens) -> Result<(), Error> {
+        let context = self.context();
+        if let Some(turn) = newest.filter(|turn| turn.lead.is(Role::User)) {
+            let note = self.note(epoch, turn.lead, limit)?;
+            if let Some(step) = epoch.steps.last_mut() {
+                Arc::make_mut(step).pieces.splice(..0, note.into_iter().chain(context));
+            }
+        } else if let Some(context) = context
+            && !epoch.steps.last().is_some_and(|step| step.pieces.contains(&context))
+        {
+            let last = self.path.last().copied().unwrap_or_default();
+            epoch.steps.push(Arc::new(Step { last, pieces: vec![context] }));
+        }
+        Ok(())
+    }
+
+    fn context(&self) -> Option<Piece> {
+        let text = &self.request.turn_context;
+        (!text.is_empty()).then(|| Section::Context.piece(&section::neutralise(text), Vec::new(), self.encoding))
+    }
+
+    /// `next` as a change to the last epoch, whose opening and first `kept` steps stay if `kept` is given.
+    fn describe(&self, next: Epoch, cause: Option<Cause>, kept: Option<usize>) -> Advance {
+        let number = self.last.map_or(0, |epoch| epoch.state.number) + u32::from(cause.is_some());
+        let state = State {
+            number,
+            preamble: self.preamble_digest(),
+            thinking_after: next.state.thinking_after,
+            budget: self.request.budget.working,
+            tokens: self.preamble_tokens() + next.tokens(),
+            calibration: self.calibration.clone(),
+        };
+        Advance {
+            session: self.request.session.clone(),
+            cause,
+            same_preamble: self.last.is_some_and(|epoch| epoch.state.preamble == state.preamble),
+            state,
+            opening: next.opening.filter(|_| kept.is_none()),
+            kept: kept.unwrap_or(0),
+            steps: next.steps[kept.unwrap_or(0)..].to_vec(),
+        }
+    }
+
+    /// The messages of the session that follow `revision`.
+    fn after(&self, revision: Option<Revision>) -> impl Iterator<Item = &'a Message> + use<'a> {
+        let start = self.path.partition_point(|&on_path| Some(on_path) <= revision.max(self.system_through));
+        self.memory.transcript.resolve(&self.path[start..]).map(|message| &**message)
+    }
+
+    /// The user's newest message.
+    fn task(&self) -> Option<&'a Message> {
+        self.memory.transcript.newest(&self.request.session, Role::User).map(|message| &**message)
+    }
+
+    fn preamble_tokens(&self) -> Tokens {
+        self.system_tokens + self.tool_tokens + cost::REPLY
+    }
+
+    fn preamble_digest(&self) -> Digest {
+        Digest::of([&self.system].into_iter().chain(&self.request.tools))
+    }
+
+    fn does_not_fit(&self, what: &'static str, beyond_preamble: Tokens) -> Error {
+        let Budget { ceiling, field, .. } = self.request.budget;
+        let needed = self.margin.add_to(self.preamble_tokens() + beyond_preamble);
+        Error::DoesNotFit { what, needed, budget: ceiling, field }
+    }
+}

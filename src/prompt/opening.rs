@@ -1,0 +1,169 @@
+//! Opens an epoch: chooses the turns that stay, and folds the rest into the summary.
+//!
+//! When room is short it goes, in this order, to the user's newest message, the newest turn, pinned facts, the
+//! summary, earlier turns, and the note.
+
+use std::sync::Arc;
+
+use super::{
+    Builder, Error,
+    budget::Share,
+    epoch::{Advance, Cause, Epoch, Piece, State, Step},
+    section::{Section, is_section},
+};
+use crate::{
+    session::{Revision, Role, Turn, turns},
+    summary::Summary,
+    text::Tokens,
+};
+
+/// Results older than this many rounds shrink to a digest.
+const RECENT_ROUNDS: usize = 3;
+const GAP_NOTICE: &str = "Earlier steps of this task are omitted here.";
+
+/// The turns that no compaction drops.
+struct Core {
+    /// The user's newest message, when tool rounds have followed it.
+    task: Option<Step>,
+    newest: Option<Step>,
+    /// With the turn context, and the marker that may have to part the two.
+    tokens: Tokens,
+}
+
+impl<'a> Builder<'a> {
+    pub(super) fn open(&self, cause: Cause) -> Result<Advance, Error> {
+        let summary = self.summary_to_build_on(cause);
+        let turns = turns(self.after(summary.through));
+        let core = self.core(turns.last())?;
+        let unfolded = if cause == Cause::Compaction { None } else { self.unfolded(&summary, &turns, &core)? };
+        let mut next = unfolded.map_or_else(|| self.compacted(summary, &turns, &core), Ok)?;
+
+        let is_untouched = cause == Cause::First && next.pieces().all(|piece| piece.whole().is_some());
+        let context = self.context().map_or(Tokens::ZERO, |piece| piece.tokens);
+        if !(is_untouched && next.tokens() + context <= self.room.working) {
+            next.state.thinking_after = self.memory.revision;
+        }
+        let left = self.room.working - next.tokens() - context;
+        self.annotate(&mut next, turns.last(), left)?;
+        Ok(self.describe(next, Some(cause), None))
+    }
+
+    fn summary_to_build_on(&self, cause: Cause) -> Summary {
+        let summary = self.last.and_then(|epoch| epoch.opening.as_ref()).map(|opening| &opening.summary);
+        let still_holds = |summary: &&Summary| {
+            let at = summary.through.and_then(|through| self.path.binary_search(&through).ok());
+            // A result that follows a folded call could not be shown without it.
+            let next = self.after(summary.through).next();
+            cause != Cause::BudgetChanged && at.is_some() && next.is_some_and(|message| !message.is(Role::Tool))
+        };
+        summary.filter(still_holds).cloned().unwrap_or_default()
+    }
+
+    fn core(&self, newest: Option<&Turn>) -> Result<Core, Error> {
+        let shaper = self.shaper();
+        let task =
+            turns(self.task().filter(|task| newest.is_some_and(|turn| turn.lead.revision != task.revision))).pop();
+        let gap = task.as_ref().map_or(Tokens::ZERO, |_| self.gap().tokens);
+        let fixed = gap + self.context().map_or(Tokens::ZERO, |piece| piece.tokens);
+        let newest = newest.map(|turn| shaper.measure(turn)).transpose()?;
+        let task = task.as_ref().map(|turn| shaper.measure(turn)).transpose()?;
+
+        let least = |turn: &Option<super::shape::Measured>| turn.as_ref().map_or(Tokens::ZERO, |turn| turn.least());
+        let needed = fixed + least(&task) + least(&newest);
+        if needed > self.room.ceiling {
+            return Err(self.does_not_fit("the system text and the shortest form of the newest turn need", needed));
+        }
+        // What cannot be shown whole is cut to half the room, so that memory and the next turns have space too.
+        let half = self.room.working.percent(50);
+        let mut left = self.room.ceiling - fixed;
+        let task = task.map(|turn| shaper.fit(&turn, left - least(&newest), half.percent(50))).transpose()?;
+        left -= task.as_ref().map_or(Tokens::ZERO, Step::tokens_without_thinking);
+        let newest = newest.map(|turn| shaper.fit(&turn, left, half)).transpose()?;
+        let tokens = fixed + task.iter().chain(&newest).map(Step::tokens_without_thinking).sum();
+        Ok(Core { task, newest, tokens })
+    }
+
+    /// An epoch that folds nothing more, if all the turns fit beside the facts and the summary.
+    fn unfolded(&self, summary: &Summary, turns: &[Turn], core: &Core) -> Result<Option<Epoch>, Error> {
+        let left = self.room.working - core.tokens;
+        let (start, window) = self.window(turns, core, summary.through, left, usize::MAX)?;
+        if start > 0 {
+            return Ok(None);
+        }
+        let opening = self.opening(summary.clone(), &window, left)?;
+        let epoch = Epoch { opening: Some(Arc::new(opening)), steps: window, state: State::default() };
+        let context = self.context().map_or(Tokens::ZERO, |piece| piece.tokens);
+        let tokens: Tokens = epoch.pieces().map(|piece| piece.tokens).sum();
+        let note = if turns.len() > 1 { self.room.share(Share::NOTE) } else { Tokens::ZERO };
+        let has_older_memory = self.memory.transcript.messages().len() > self.path.len();
+        let wanted = tokens + context + if has_older_memory { note } else { Tokens::ZERO };
+        Ok((wanted <= self.room.working).then_some(epoch))
+    }
+
+    fn compacted(&self, mut summary: Summary, turns: &[Turn], core: &Core) -> Result<Epoch, Error> {
+        let allowance = self.room.share(Share::KEPT_WINDOW) - core.tokens;
+        let (start, window) = self.window(turns, core, summary.through, allowance, RECENT_ROUNDS)?;
+        for message in turns[..start].iter().flat_map(Turn::messages) {
+            let body = self.memory.bodies.read(&message.body)?;
+            if is_section(&body.text) { summary.pass_over(message) } else { summary.fold(message, &body) }
+        }
+        summary.rank(self.room.share(Share::SUMMARY));
+        let context = self.context().map_or(Tokens::ZERO, |piece| piece.tokens);
+        let used = context + window.iter().map(|step| step.tokens_without_thinking()).sum();
+        let limit = if used > self.room.working.percent(50) { self.room.ceiling } else { self.room.working };
+        let opening = self.opening(summary, &window, limit - used)?;
+        Ok(Epoch { opening: Some(Arc::new(opening)), steps: window, state: State::default() })
+    }
+
+    /// The core and as many turns before the newest as `allowance` covers, with the position of the first of them.
+    fn window(
+        &self,
+        turns: &[Turn],
+        core: &Core,
+        folded: Option<Revision>,
+        mut allowance: Tokens,
+        recent_rounds: usize,
+    ) -> Result<(usize, Vec<Arc<Step>>), Error> {
+        let (mut steps, mut start) = (Vec::from_iter(core.newest.clone()), turns.len().saturating_sub(1));
+        let mut task = core.task.clone();
+        let mut rounds = usize::from(turns.last().is_some_and(|turn| !turn.results.is_empty()));
+        for turn in turns[..start].iter().rev() {
+            rounds += usize::from(!turn.results.is_empty());
+            if let Some(task) = task.take_if(|task| task.last == turn.lead.revision) {
+                steps.push(task);
+            } else {
+                let is_old_round = rounds > recent_rounds && !turn.results.is_empty();
+                let step = if is_old_round { self.shaper().digest(turn)? } else { self.as_shown(turn)? };
+                if !allowance.spend(step.tokens_without_thinking()) {
+                    break;
+                }
+                steps.push(step);
+            }
+            start -= 1;
+        }
+        if let Some(task) = task {
+            let before_window = turns[..start].last().map(Turn::last).or(folded);
+            let gap =
+                before_window.filter(|&last| last > task.last).map(|last| Step { last, pieces: vec![self.gap()] });
+            steps.extend(gap.into_iter().chain([task]));
+        }
+        Ok((start, steps.into_iter().rev().map(Arc::new).collect()))
+    }
+
+    /// A turn as the model last saw it, less its note and context.
+    fn as_shown(&self, turn: &Turn) -> Result<Step, Error> {
+        let same_encoding = |epoch: &&Epoch| epoch.opening.as_ref().is_some_and(|it| it.encoding == self.encoding);
+        let steps = self.last.filter(same_encoding).map_or(&[][..], |epoch| &epoch.steps);
+        let last = turn.last();
+        match steps.get(steps.partition_point(|step| step.last < last)) {
+            Some(step) if step.last == last && !turn.results.is_empty() && !step.pieces.contains(&self.gap()) => {
+                Ok(Step { last, pieces: step.pieces.iter().filter(|piece| !piece.annotates()).cloned().collect() })
+            }
+            _ => self.shaper().first_showing(turn),
+        }
+    }
+
+    fn gap(&self) -> Piece {
+        Section::Gap.piece(GAP_NOTICE, Vec::new(), self.encoding)
+    }
+}

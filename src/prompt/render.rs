@@ -1,0 +1,199 @@
+//! Writes an epoch out as the messages to send.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::{
+    Builder, Error,
+    epoch::{Advance, Cause, Content, Epoch, Piece, Shortened, Source},
+    section::Section,
+    shape::NO_RESULT,
+};
+use crate::{
+    session::{Body, Message, PartKind, Revision, Role, Unreadable},
+    text::Tokens,
+};
+
+/// Begins the id of every message of a prompt that is not exactly a stored one, so that it is known if it comes back.
+pub const WRITTEN_BY_MEMCAR: &str = "memcar:";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    System,
+    Memory,
+    Verbatim,
+    Condensed,
+    Note,
+    Context,
+    Gap,
+    StrayResult,
+}
+
+/// One message of a prompt.
+#[derive(Debug)]
+pub struct Shown {
+    pub id: String,
+    pub role: Role,
+    pub name: String,
+    pub tool_call_id: String,
+    pub body: Body,
+    pub kind: Kind,
+    pub tokens: Tokens,
+    pub sources: Vec<Source>,
+}
+
+impl Shown {
+    fn written(id: impl std::fmt::Display, role: Role, text: &str, kind: Kind, tokens: Tokens) -> Self {
+        let (id, body) = (format!("{WRITTEN_BY_MEMCAR}{id}"), Body::of_text(text));
+        Self { id, role, name: String::new(), tool_call_id: String::new(), body, kind, tokens, sources: Vec::new() }
+    }
+}
+
+/// Counts are in the provider's tokens.
+#[derive(Debug)]
+pub struct Prompt {
+    pub messages: Vec<Shown>,
+    pub tokens: Tokens,
+    pub tool_tokens: Tokens,
+    pub budget: Tokens,
+    pub epoch: u32,
+    pub cause: Option<Cause>,
+    /// How many messages, from the first, the session's last prompt had too.
+    pub stable_messages: usize,
+    pub stable_tokens: Tokens,
+    pub omitted_pinned: u32,
+}
+
+/// Gives each call of a prompt an id of its own, which some providers demand. Earlier ids never depend on later ones.
+#[derive(Default)]
+struct CallIds {
+    used: HashSet<String>,
+    /// Of the latest message that made calls.
+    open: Vec<String>,
+}
+
+impl CallIds {
+    /// Whether any id had to change.
+    fn assign(&mut self, body: &mut Body) -> bool {
+        let mut changed = false;
+        if !body.calls.is_empty() {
+            self.open.clear();
+        }
+        for call in &mut body.calls {
+            let mut serial = self.used.len();
+            while call.id.is_empty() || !self.used.insert(call.id.clone()) {
+                (call.id, changed) = (format!("call_memcar_{serial}"), true);
+                serial += 1;
+            }
+            self.open.push(call.id.clone());
+        }
+        changed
+    }
+
+    fn of(&self, call: usize) -> String {
+        self.open.get(call).cloned().unwrap_or_default()
+    }
+}
+
+impl Builder<'_> {
+    /// The prompt that `advance` makes of the last one.
+    pub fn render(&self, advance: &Advance) -> Result<Prompt, Error> {
+        let mut epoch = self.last.cloned().unwrap_or_default();
+        epoch.apply(advance);
+        let mut messages = Vec::new();
+        if !self.system.is_empty() {
+            messages.push(Shown::written("system", Role::System, &self.system, Kind::System, self.system_tokens));
+        }
+        let kept_pieces = epoch.pieces().count() - advance.steps.iter().map(|step| step.pieces.len()).sum::<usize>();
+        let stable_messages = match (advance.same_preamble, &advance.opening) {
+            (false, _) => 0,
+            (true, Some(_)) => messages.len(),
+            (true, None) => messages.len() + kept_pieces,
+        };
+        let mut call_ids = CallIds::default();
+        for (at, piece) in epoch.pieces().enumerate() {
+            messages.push(self.show(&epoch, at, piece, &mut call_ids)?);
+        }
+
+        let stable_tools = if advance.same_preamble { self.tool_tokens } else { Tokens::ZERO };
+        let stable_tokens = stable_tools + messages[..stable_messages].iter().map(|message| message.tokens).sum();
+        messages.iter_mut().for_each(|message| message.tokens = self.margin.add_to(message.tokens));
+        Ok(Prompt {
+            messages,
+            tokens: self.margin.add_to(epoch.state.tokens),
+            tool_tokens: self.margin.add_to(self.tool_tokens),
+            budget: self.request.budget.ceiling,
+            epoch: epoch.state.number,
+            cause: advance.cause,
+            stable_messages,
+            stable_tokens: self.margin.add_to(stable_tokens),
+            omitted_pinned: epoch.opening.map_or(0, |opening| opening.omitted_pinned),
+        })
+    }
+
+    fn show(&self, epoch: &Epoch, at: usize, piece: &Piece, call_ids: &mut CallIds) -> Result<Shown, Error> {
+        let tokens = piece.tokens(epoch.state.thinking_after);
+        Ok(match &piece.content {
+            Content::Section { section, text, sources } => {
+                let kind = match section {
+                    Section::Memory => Kind::Memory,
+                    Section::Note => Kind::Note,
+                    Section::Context => Kind::Context,
+                    Section::Gap => Kind::Gap,
+                    Section::ToolData => Kind::StrayResult,
+                };
+                Shown { sources: sources.clone(), ..Shown::written(at, Role::User, text, kind, tokens) }
+            }
+            Content::NoResult { answers } => Shown {
+                tool_call_id: call_ids.of(*answers),
+                ..Shown::written(at, Role::Tool, NO_RESULT, Kind::Gap, tokens)
+            },
+            Content::Message { source, answers, shortened, .. } => {
+                let (Message { header, .. }, mut body) = self.shown_body(*source, shortened.as_deref())?;
+                let parts = body.parts.len();
+                body.parts.retain(|part| part.kind != PartKind::Thinking || *source > epoch.state.thinking_after);
+                let has_new_ids = call_ids.assign(&mut body);
+                let tool_call_id = answers.map(|call| call_ids.of(call)).unwrap_or_default();
+                let is_as_stored = shortened.is_none()
+                    && parts == body.parts.len()
+                    && !has_new_ids
+                    && tool_call_id == header.tool_call_id;
+                Shown {
+                    id: if is_as_stored { header.id.clone() } else { format!("{WRITTEN_BY_MEMCAR}{at}") },
+                    role: header.role,
+                    name: header.name.clone(),
+                    tool_call_id,
+                    body,
+                    kind: if shortened.is_some() { Kind::Condensed } else { Kind::Verbatim },
+                    tokens,
+                    sources: vec![Source::Message(*source)],
+                }
+            }
+        })
+    }
+
+    /// A stored message, and its body as a piece shows it.
+    pub(super) fn shown_body(
+        &self,
+        source: Revision,
+        shortened: Option<&Shortened>,
+    ) -> Result<(&Message, Body), Error> {
+        let message =
+            self.memory.transcript.get(source).ok_or_else(|| Unreadable(format!("no message at {source:?}")))?;
+        let read = || self.memory.bodies.read(&message.body).map(Arc::unwrap_or_clone);
+        let Some(Shortened { text, arguments, without_parts }) = shortened else { return Ok((message, read()?)) };
+        // A condensed result is shown on every turn, and its original may be megabytes.
+        let mut body = if text.is_some() && message.is_text_only { Body::default() } else { read()? };
+        if let Some(text) = text {
+            body.text.clone_from(text);
+        }
+        for (call, arguments) in arguments {
+            if let Some(call) = body.calls.get_mut(*call) {
+                call.arguments.clone_from(arguments);
+            }
+        }
+        body.parts.retain(|part| !without_parts || part.kind == PartKind::Thinking);
+        Ok((message, body))
+    }
+}

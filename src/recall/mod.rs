@@ -1,0 +1,5 @@
+//! What is relevant to a query?
+
+mod index;
+
+pub use index::{Index, Match};

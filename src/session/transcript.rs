@@ -1,0 +1,152 @@
+//! All of one user's messages. A session is a tree of them with a movable head; what is not between its root and its
+//! head is abandoned.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::{Message, Revision, Role};
+use crate::text::Handle;
+
+pub type SessionId = Arc<str>;
+
+#[derive(Debug, Default)]
+pub struct Session {
+    /// From the root to the head. A child is stored after its parent, so this is sorted.
+    path: Vec<Revision>,
+    /// Abandoned ones included, in the order stored.
+    stored: Vec<Revision>,
+    by_id: HashMap<Box<str>, Revision>,
+}
+
+impl Session {
+    pub fn path(&self) -> &[Revision] {
+        &self.path
+    }
+
+    pub fn stored(&self) -> &[Revision] {
+        &self.stored
+    }
+
+    pub fn head(&self) -> Option<Revision> {
+        self.path.last().copied()
+    }
+}
+
+/// A state of one session that the transcript can be put back to.
+#[derive(Debug)]
+pub struct Checkpoint {
+    session: SessionId,
+    head: Option<Revision>,
+    messages: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct Transcript {
+    /// In journal order.
+    messages: Vec<Arc<Message>>,
+    sessions: HashMap<SessionId, Session>,
+    abandoned: HashSet<Revision>,
+    /// The first message with each body, by the body's short digest.
+    by_body: HashMap<u64, Revision>,
+}
+
+impl Transcript {
+    pub fn messages(&self) -> &[Arc<Message>] {
+        &self.messages
+    }
+
+    pub fn behind(&self, handle: Handle) -> Option<&Arc<Message>> {
+        self.get(*self.by_body.get(&handle.body)?)
+    }
+
+    pub fn get(&self, revision: Revision) -> Option<&Arc<Message>> {
+        self.messages.binary_search_by_key(&revision, |message| message.revision).ok().map(|at| &self.messages[at])
+    }
+
+    pub fn resolve(&self, revisions: &[Revision]) -> impl DoubleEndedIterator<Item = &Arc<Message>> {
+        revisions.iter().filter_map(|&revision| self.get(revision))
+    }
+
+    pub fn session(&self, id: &str) -> Option<&Session> {
+        self.sessions.get(id)
+    }
+
+    pub fn sessions(&self) -> impl Iterator<Item = (&SessionId, &Session)> {
+        self.sessions.iter()
+    }
+
+    pub fn path(&self, session: &str) -> &[Revision] {
+        self.session(session).map_or(&[], Session::path)
+    }
+
+    pub fn find(&self, session: &str, message_id: &str) -> Option<&Arc<Message>> {
+        self.get(*self.session(session)?.by_id.get(message_id)?)
+    }
+
+    pub fn is_abandoned(&self, revision: Revision) -> bool {
+        self.abandoned.contains(&revision)
+    }
+
+    pub fn newest(&self, session: &str, role: Role) -> Option<&Arc<Message>> {
+        self.resolve(self.path(session)).rfind(|message| message.is(role))
+    }
+
+    /// Adds a message and makes it the head of its session.
+    pub fn push(&mut self, message: Arc<Message>) {
+        self.move_head(&message.session, message.parent);
+        let session = self.sessions.entry(message.session.clone()).or_default();
+        session.path.push(message.revision);
+        session.stored.push(message.revision);
+        session.by_id.insert(message.header.id.as_str().into(), message.revision);
+        self.keep(message);
+    }
+
+    /// Adds a message that is no turn of its session: the original of a condensed tool output.
+    pub fn keep(&mut self, message: Arc<Message>) {
+        self.by_body.entry(message.body.digest.short()).or_insert(message.revision);
+        self.messages.push(message);
+    }
+
+    pub fn move_head(&mut self, session: &str, head: Option<Revision>) {
+        let Some(current) = self.session(session).filter(|session| session.head() != head) else { return };
+        let ancestors = std::iter::successors(head, |&revision| self.get(revision)?.parent);
+        let (mut revived, mut shared) = (Vec::new(), 0);
+        for revision in ancestors {
+            if let Ok(at) = current.path.binary_search(&revision) {
+                shared = at + 1;
+                break;
+            }
+            revived.push(revision);
+        }
+        let Some(Session { path, .. }) = self.sessions.get_mut(session) else { return };
+        self.abandoned.extend(path.drain(shared..));
+        for revision in revived.into_iter().rev() {
+            self.abandoned.remove(&revision);
+            path.push(revision);
+        }
+    }
+
+    pub fn checkpoint(&self, session: &SessionId) -> Checkpoint {
+        Checkpoint { session: session.clone(), head: self.path(session).last().copied(), messages: self.messages.len() }
+    }
+
+    /// Undoes what was done to the checkpoint's session since.
+    pub fn rewind(&mut self, checkpoint: &Checkpoint) {
+        self.move_head(&checkpoint.session, checkpoint.head);
+        let removed = self.messages.split_off(checkpoint.messages);
+        if let Some(session) = self.sessions.get_mut(&checkpoint.session) {
+            for message in &removed {
+                session.stored.pop();
+                session.by_id.remove(message.header.id.as_str());
+                self.abandoned.remove(&message.revision);
+                if self.by_body.get(&message.body.digest.short()) == Some(&message.revision) {
+                    self.by_body.remove(&message.body.digest.short());
+                }
+            }
+            if session.stored.is_empty() {
+                self.sessions.remove(&checkpoint.session);
+            }
+        }
+    }
+}
