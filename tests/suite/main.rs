@@ -1,0 +1,26 @@
+//! memcar's promises, one module each, tested against the real binary over real sockets.
+
+#![allow(clippy::unwrap_used, reason = "a helper that panics fails its test, which is what is wanted")]
+
+mod pod;
+
+mod bad_input;
+mod branches;
+mod budgets;
+mod cli;
+mod condensing;
+mod crashes;
+mod epochs;
+mod erasure;
+mod facts;
+mod isolation;
+mod large_content;
+mod messages;
+mod quoting;
+mod random_histories;
+mod recall;
+mod retries;
+mod serving;
+mod storage;
+mod tokens;
+mod tool_calls;
