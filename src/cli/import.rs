@@ -60,9 +60,8 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn read(path: &Path) -> anyhow::Result<Vec<Conversation>> {
-    let failed = || format!("nothing was imported from {}", path.display());
-    let text = String::from_utf8(stdio::read(path)?).context("the file must be saved as UTF-8").with_context(failed)?;
-    transcript::parse(&text).with_context(failed)
+    let text = String::from_utf8(stdio::read(path)?).context("the file must be saved as UTF-8");
+    text.and_then(|text| transcript::parse(&text)).context("nothing was imported")
 }
 
 /// Stores messages batch by batch, and returns how many were new.

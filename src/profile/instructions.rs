@@ -151,23 +151,25 @@ fn verbs_zh() -> String {
 shapes! {
     /// Every instruction holds one of these words.
     CUE:
-        english = any(&[ABSOLUTES, FROM_NOW_ON, IN_FUTURE, WHENEVER, REMEMBER, CALL_ME]),
-        chinese = any(&[FROM_NOW_ON_ZH, WHENEVER_ZH, ABSOLUTES_ZH, STOPS_ZH, CONTACT_VERBS_ZH, REMEMBER_ZH, CALL_ME_ZH]),
+        english = any(&[ABSOLUTES, FROM_NOW_ON, THROUGHOUT, IN_FUTURE, WHENEVER, WHEN_I_ASK, REMEMBER, CALL_ME]),
+        lasting_zh = any(&[FROM_NOW_ON_ZH, WHENEVER_ZH, ABSOLUTES_ZH, STOPS_ZH]),
+        asking_zh = any(&[CONTACT_VERBS_ZH, REMEMBER_ZH, CALL_ME_ZH]),
         not = any(&[NEGATIONS, STOPS]), contact = any(&[CONTACT_VERBS])
-    => "{english}", "{chinese}", "{not}", "only {contact}",
+    => "{english}", "{lasting_zh}", "{asking_zh}", "{not}", "only {contact}",
 }
 
 shapes! {
     /// Imperatives that say in so many words that they last.
     LASTING:
         opening = opening(), clause = clause(), lead_in = lead_in(), verb = verbs(),
-        future = any(&[FROM_NOW_ON, IN_FUTURE]), manner = any(&[ABSOLUTES, NEGATIONS, &["only"]]),
-        wish = any(&[WISHES]), clause_zh = clause_zh(), future_zh = any(&[FROM_NOW_ON_ZH]), verb_zh = verbs_zh()
+        future = any(&[FROM_NOW_ON, THROUGHOUT, IN_FUTURE]), throughout = any(&[FROM_NOW_ON, THROUGHOUT]),
+        manner = any(&[ABSOLUTES, NEGATIONS, &["only"]]), wish = any(&[WISHES]),
+        clause_zh = clause_zh(), future_zh = any(&[FROM_NOW_ON_ZH]), verb_zh = verbs_zh()
     =>
     // Going forward, use metric units.
     "{clause}{future},? {lead_in}(?:(?:{manner} )?{verb}|{wish})",
     // Use metric units from now on.
-    "{opening}(?:{manner} )?{verb}[^,;]* {future}",
+    "{opening}(?:{manner} )?(?:{verb}|no more)[^,;:]* {throughout}",
     // 以后都用中文回答
     "{clause_zh}{future_zh}[，,]?(?:[^，,]*|[^，,]*[时候话][，,][^，,]*){verb_zh}",
 }
@@ -187,25 +189,29 @@ shapes! {
     RULE:
         opening = opening(), clause = clause(), lead_in = lead_in(), verb = verbs(), always = any(&[ABSOLUTES]),
         asked = any(&[ASSISTANT_VERBS]), contact = any(&[CONTACT_VERBS]), not = any(&[NEGATIONS]),
-        again = any(&[FOR_GOOD]), stop = any(&[STOPS]), habit = any(&[HABITS]), whenever = any(&[WHENEVER]),
+        for_good = any(&[FOR_GOOD]), stop = any(&[STOPS]), habit = any(&[HABITS]), mailings = any(&[MAILINGS]),
+        condition = any(&[CONDITIONS]), whenever = any(&[WHENEVER, WHEN_I_ASK]), when_i_ask = any(&[WHEN_I_ASK]),
         remember = any(&[REMEMBER]), speaker = any(&[SPEAKER]),
         opening_zh = opening_zh(), clause_zh = clause_zh(), verb_zh = verbs_zh(), stop_zh = any(&[STOPS_ZH]),
         not_zh = any(&[NEGATIONS_ZH]), contact_zh = any(&[CONTACT_VERBS_ZH]), always_zh = any(&[ABSOLUTES_ZH]),
         whenever_zh = any(&[WHENEVER_ZH]), demand_zh = any(&[DEMANDS_ZH]), remember_zh = any(&[REMEMBER_ZH])
     =>
-    // Never text me. / Email me, never text. / When you write code, always add tests.
-    "{opening}(?:(?:{verb}|when |if |for ).*(?:[,;] | and | but ){lead_in})?{always},? (?:ever,? |only )?{lead_in}{verb}",
+    // Never text me.
+    "{opening}{always},? (?:ever,? |only )?{lead_in}{verb}",
+    // Email me, never text. / When you write code, always add tests.
+    "{opening}(?:{verb}|{condition}).*(?:[,;]| and| but) {lead_in}{always} {verb}",
     // I'm vegan, never suggest meat. Other verbs would let in "I hike a lot, never use a map".
     "{clause}{always} (?:{asked}|{contact} me )",
     "(?:, so|please) {always} {verb}",
     // Don't call me after nine. / Only contact me by email.
     r"{clause}(?:{not}|{always}|only) {contact} me(?-u:\b)",
+    "{clause}{not} send me (?:[^ ]+ )?{mailings}",
     // Don't suggest that again. / Stop apologising.
-    "{clause}{not} {verb}[^,;]* {again}",
+    "{clause}{not} (?:{verb}[^,;]* {for_good}|{asked}[^,;]* again)",
     "{opening}{stop} {habit}",
     // Whenever I ask for code, add tests. / Add tests whenever I ask for code.
     "{opening}{whenever}[^,]*, {lead_in}(?:{not} )?(?:{verb}|i mean )",
-    "{opening}(?:{not} )?{verb}[^,;]* {whenever}",
+    "{opening}(?:{not} )?{verb}[^,;]* {when_i_ask}",
     // Remember that I'm left-handed. Without the speaker or a "please" it is mostly a proverb.
     "{opening}(?:always )?{remember}(?: that|[,:])? {speaker}[^.!]",
     "{opening}(?:please {remember} that|{remember} this:) [^ ]",
@@ -242,8 +248,14 @@ shapes! {
 
 shapes! {
     /// Questions, headings, small talk and reported speech.
-    NOT_AN_ORDER: chat = any(&[SMALL_TALK, NARRATION]), said = any(&[REPORTING])
-    => r"[?？][^a-z\p{{Han}}]*$", "[吗呢][。！]?$", "[:：]$", "{chat}", "[a-z]{{2}} {said}[,:]", "[^我你]说过?[，：]",
+    NOT_AN_ORDER:
+        opening = opening(), how = any(&[QUESTION_WORDS]), how_zh = any(&[QUESTION_WORDS_ZH]),
+        chat = any(&[SMALL_TALK, NARRATION]), said = any(&[REPORTING])
+    =>
+    r"[?？][^a-z\p{{Han}}]*$", "[吗呢][。！]?$", "{opening}(?:explain|[a-z]+ me) {how}", "{how_zh}",
+    "[:：]$",
+    "{chat}",
+    "[a-z]{{2}} {said}[,:]", "[^我你]说过?[，：]",
 }
 
 shapes! {
@@ -325,7 +337,9 @@ mod tests {
             "Stop apologizing.",
             "Whenever I ask for a recipe, give weights in grams.",
             "Remember that I am allergic to peanuts.",
-            "Keep in mind my laptop runs Debian.",
+            "Don't forget my laptop runs Debian.",
+            "Please don't send me marketing emails.",
+            "No more emojis from now on.",
             "Please remember that the office closes at five.",
             "Call me Sam.",
             "My name is Samantha, but you can call me Sam.",
@@ -375,6 +389,7 @@ mod tests {
             "不要了，谢谢",
             "我记住了。",
             "以后再说吧。",
+            "我想买个房子，以后给我儿子住。",
             "以后我会早点回复他。",
             "下班以后给我打个电话。",
             "每次回答问题我都很紧张。",
@@ -391,6 +406,14 @@ mod tests {
             "Always use tabs?!",
             "don't use bullet points here",
             "Don't text me today.",
+            "Don't run it again.",
+            "Stop using the old API and migrate.",
+            "If the list is empty, always return zero.",
+            "Keep in mind I only have ten minutes.",
+            "Write a story set in the future.",
+            "Tell me how to save more going forward.",
+            "Fix the crash that comes every time I save.",
+            "以后有什么电影推荐",
             "Never use the word blue in this story.",
             "你以后都用中文回答吗",
             "这次不要给我打电话。",

@@ -6,7 +6,7 @@ use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
 
 use super::json::Object;
-use crate::api::time::to_wire;
+use crate::api::time::{from_wire, to_wire};
 
 const FIELDS: &[&str] = &["time", "timestamp", "created_at", "createdAt", "create_time", "created", "date"];
 /// Unix seconds from 1973 to 5138. The range spans a factor of 1,000, so a number falls in it under one unit at most.
@@ -30,8 +30,8 @@ fn parse(text: &str) -> Option<Timestamp> {
     let in_utc = || Offset::UTC.to_timestamp(text.trim_end_matches(" UTC").parse::<DateTime>().ok()?).ok();
     let in_mail = || Some(jiff::fmt::rfc2822::parse(text).ok()?.timestamp());
     let time = unix(text).or_else(|| text.parse().ok()).or_else(in_utc).or_else(in_mail)?;
-    // The wire format begins with the year 1.
-    (Offset::UTC.to_datetime(time).year() >= 1).then_some(time)
+    // The server refuses a time that the wire format cannot hold.
+    from_wire(to_wire(time))
 }
 
 fn unix(text: &str) -> Option<Timestamp> {

@@ -29,24 +29,33 @@ pub const ABSOLUTES: Table = &["always", "do not ever", "don't ever", "never", "
 /// Before a verb, these forbid it, perhaps only for once.
 pub const NEGATIONS: Table = &["do not", "don't"];
 
-/// After a forbidden verb, these make the ban last.
-pub const FOR_GOOD: Table = &["again", "any more", "anymore", "ever"];
+/// After a forbidden verb, these make the ban last. "Again" is too weak for most verbs: "don't run it again".
+pub const FOR_GOOD: Table = &["any more", "anymore", "ever again"];
 
 /// These open a rule, whatever follows.
 pub const FROM_NOW_ON: Table =
     &["from here on out", "from here on", "from now on", "from this point on", "from today on", "henceforth"];
 
-/// These make an imperative last, but are as common in plans and forecasts.
-pub const IN_FUTURE: Table = &[
-    "at all times", "by default", "going forward", "in all future", "in all your", "in every answer", "in every reply",
-    "in every response", "in future", "in the future", "moving forward",
+/// These make an imperative last, before it or after it.
+pub const THROUGHOUT: Table = &[
+    "at all times", "going forward", "in all future", "in all your", "in every answer", "in every reply",
+    "in every response", "moving forward",
 ];
 
-/// These name an occasion that will come again.
+/// These make an imperative last only before it. After it they are its topic: "write a story set in the future".
+pub const IN_FUTURE: Table = &["by default", "in future", "in the future"];
+
+/// Occasions that will come again. After an imperative they tend to describe a fault: "every time I save".
 pub const WHENEVER: Table = &[
     "any time i", "anytime i", "each time i", "each time you", "every time i", "every time you", "if i ever",
-    "when i ask", "when i say", "whenever i", "whenever you",
+    "whenever i", "whenever you",
 ];
+
+/// Occasions that can only be turns of a conversation.
+pub const WHEN_I_ASK: Table = &["every time i ask", "when i ask", "when i say", "whenever i ask"];
+
+/// Conditions about the two who are talking. Others tend to specify a program: "if it is empty, always return 0".
+pub const CONDITIONS: Table = &["for", "if i", "if you", "when i", "when we", "when you"];
 
 /// What people ask of an assistant, and seldom say of themselves with the subject left out.
 pub const ASSISTANT_VERBS: Table = &[
@@ -59,6 +68,10 @@ pub const ASSISTANT_VERBS: Table = &[
 /// Ways to reach a person.
 pub const CONTACT_VERBS: Table =
     &["call", "contact", "dm", "e-mail", "email", "message", "notify", "phone", "ping", "ring", "sms", "text"];
+
+/// What a person may not want to be sent.
+pub const MAILINGS: Table =
+    &["emails", "messages", "newsletters", "notifications", "promotions", "reminders", "sms", "texts"];
 
 /// Other verbs that an instruction may open with. The list is closed because most words after "never" or "always"
 /// are no imperative: "never been there", "always happy to help".
@@ -84,13 +97,12 @@ pub const STOPS: Table = &["quit", "stop"];
 pub const HABITS: Table = &[
     "adding", "apologising", "apologizing", "asking me", "calling me", "contacting me", "emailing me", "ending",
     "including", "mentioning", "messaging me", "notifying me", "recommending", "reminding me", "repeating", "saying",
-    "sending me", "suggesting", "texting me", "using",
+    "sending me", "suggesting", "texting me", "using bullet points", "using emoji", "using emojis",
+    "using jargon", "using markdown",
 ];
 
-/// Requests to remember.
-pub const REMEMBER: Table = &[
-    "bear in mind", "do not forget", "don't forget", "for future reference", "keep in mind", "never forget", "remember",
-];
+/// Requests to remember. "Keep in mind" is left out, because it mostly qualifies the task at hand.
+pub const REMEMBER: Table = &["do not forget", "don't forget", "for future reference", "never forget", "remember"];
 
 /// The speaker, as the subject of what is to be remembered.
 pub const SPEAKER: Table = &["i", "i'm", "my", "our", "we"];
@@ -128,15 +140,16 @@ pub const NEGATIONS_ZH: Table = &["别", "不要", "不许", "不准", "请勿"]
 
 /// Ways to reach the speaker.
 pub const CONTACT_VERBS_ZH: Table = &[
-    "给我发短信", "给我打电话", "给我发邮件", "给我发消息", "给我发微信", "给我推送", "联系我", "通知我", "打扰我",
+    "给我发短信", "给我打电话", "给我发邮件", "给我发消息", "给我发微信", "给我推送", "发短信给我", "打电话给我",
+    "发邮件给我", "联系我", "通知我", "打扰我",
 ];
 
 /// What people ask of an assistant.
 pub const ASSISTANT_VERBS_ZH: Table = &[
     "回答", "回复", "答复", "推荐", "解释", "翻译", "总结", "输出", "显示", "列出", "附上", "注明", "标注", "给出", "道歉",
-    "提醒我", "告诉我", "问我", "叫我", "称呼我", "给我", "帮我", "跟我说", "跟我确认", "和我确认", "发短信", "打电话",
-    "发邮件", "都用", "请用", "只用", "别用", "不要用", "再用", "统一用", "一律用", "使用", "用中文", "用英文", "说中文",
-    "说英文", "别提", "不要提", "再提",
+    "提醒我", "告诉我", "问我", "叫我", "称呼我", "给我发", "给我看", "帮我", "跟我说", "跟我确认", "和我确认", "发短信", "打电话",
+    "发邮件", "都用", "请用", "只用", "别用", "不要用", "再用", "统一用", "一律用", "都使用", "请使用", "要使用",
+    "用中文", "用英文", "说中文", "说英文", "别提", "不要提", "再提",
 ];
 
 /// Requests to remember.
@@ -155,8 +168,8 @@ pub const NOT_NAMES: Table = &[
     "a", "about", "after", "again", "an", "any", "anytime", "around", "as soon", "asap", "at", "back", "before",
     "biased", "by", "crazy", "cynical", "directly", "first", "if", "immediately", "in", "instead", "later", "lazy",
     "maybe", "naive", "next", "now", "old fashioned", "old-fashioned", "on", "once", "paranoid", "picky", "please",
-    "silly", "sometime", "soon", "stupid", "the", "this", "tomorrow", "weird", "when", "whenever", "with", "monday",
-    "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday",
+    "silly", "sometime", "soon", "stupid", "the", "this", "today", "tomorrow", "tonight", "weird", "when", "whenever", "with",
+    "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday",
     "起", "去", "来", "回", "做", "干", "怎么", "如何", "一声", "一下", "帮", "别", "不", "吃", "过去", "的",
 ];
 
@@ -176,7 +189,8 @@ pub const SMALL_TALK: Table = &[
     "keep smiling", "keep that in mind", "keep trying", "keep up", "my words", "proud of you", "rooting for",
     "say die", "say never", "the odds", "we met", "we talked", "we went", "you feel", "you need anything",
     "you need help", "you need me", "your back", "your best", "your dreams", "your heart", "yourself",
-    "加油", "放弃", "相信自己", "我的话", "我爱你", "支持你", "再说吧", "请教", "多多", "谢谢你", "开玩笑",
+    "don't tell me you", "remember i asked", "remember i said", "run into", "run out", "use to", "will be different",
+    "加油", "放弃", "相信自己", "我的话", "我爱你", "支持你", "再说吧", "请教", "多多", "谢谢你", "开玩笑", "用得上",
 ];
 
 /// These show that a sentence tells of the speaker's own plans or of someone else.
@@ -196,6 +210,12 @@ pub const WISHES: Table = &[
     "i expect", "i go by", "i need you", "i only want", "i prefer", "i want all", "i want answers", "i want every",
     "i want you", "i want your", "i would like", "i'd like", "i'd prefer",
 ];
+
+/// These ask something, with or without a question mark.
+pub const QUESTION_WORDS: Table = &["how", "what", "whether", "which", "why"];
+
+/// These ask something, with or without a question mark.
+pub const QUESTION_WORDS_ZH: Table = &["有什么", "有没有", "怎么", "哪些", "为什么", "谁", "能不能", "要不要"];
 
 /// Verbs that introduce someone's words.
 pub const REPORTING: Table = &["said", "say", "says", "taught me", "tells me", "told me", "told us", "writes", "wrote"];
