@@ -10,6 +10,8 @@ mod size_limit;
 mod status;
 pub mod time;
 
+pub use convert::message::CALL_ID_BYTES;
+pub use field::NAME_BYTES;
 pub use server::{Listeners, serve};
 
 /// Twice the largest tool output that agents are known to bring.

@@ -37,7 +37,9 @@ impl From<TooSmall> for Status {
 impl From<Error> for Status {
     fn from(error: Error) -> Self {
         let (code, reason) = match &error {
-            Error::MessageConflict { .. } => (Code::AlreadyExists, "MESSAGE_ID_CONFLICT"),
+            Error::MessageConflict { .. } | Error::OnAnotherBranch { .. } => {
+                (Code::AlreadyExists, "MESSAGE_ID_CONFLICT")
+            }
             Error::RequestConflict => (Code::AlreadyExists, "REQUEST_ID_CONFLICT"),
             Error::MessageNotFound { .. } => (Code::NotFound, "MESSAGE_NOT_FOUND"),
             Error::HandleNotFound => (Code::NotFound, "HANDLE_NOT_FOUND"),

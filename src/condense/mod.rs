@@ -12,8 +12,8 @@ use crate::{
 const LINE_BYTES: usize = 240;
 /// Room for the marker of the gap that a kept line may open.
 const GAP: Tokens = Tokens(9);
-/// Enough for any marker, and a line or two.
-pub const SMALLEST_BUDGET: Tokens = Tokens(64);
+/// Enough for any marker, even inside JSON.
+pub const SMALLEST_BUDGET: Tokens = Tokens(40);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Request<'a> {
@@ -58,12 +58,13 @@ pub fn condense<'a>(text: &'a str, request: &Request) -> Result<Cow<'a, str>, To
     let most = request.budget.0 as usize;
     let matching = index.search(&text::terms(request.query), most, |_| true).into_iter().map(|found| found.source);
     let from_the_ends = (0..lines.len()).interleave((0..lines.len()).rev()).take(most);
-    let mut kept: Vec<usize> = Vec::new();
+    let (mut kept, mut is_kept) = (Vec::new(), vec![false; lines.len() + 1]);
     for at in matching.chain(from_the_ends).unique() {
-        let opens_gap = !kept.iter().any(|other| other.abs_diff(at) == 1);
+        let opens_gap = !is_kept[at + 1] && !is_kept[at.saturating_sub(1)];
         let cost = request.encoding.count(&text[lines[at].clone()]) + Tokens(1);
         if left.spend(if opens_gap { cost + GAP } else { cost }) {
             kept.push(at);
+            is_kept[at] = true;
         }
     }
     while !kept.is_empty() {
@@ -71,7 +72,7 @@ pub fn condense<'a>(text: &'a str, request: &Request) -> Result<Cow<'a, str>, To
         if request.encoding.fits(&condensed, request.budget) {
             return Ok(condensed.into());
         }
-        kept.pop();
+        kept.truncate(kept.len() * 7 / 8);
     }
     Ok(marker.into())
 }
@@ -93,7 +94,10 @@ fn lines(text: &str) -> Vec<Range<usize>> {
         text.split_inclusive('\n').scan(0, |start, line| Some((std::mem::replace(start, *start + line.len()), line)));
     starts
         .flat_map(|(start, line)| {
-            text::passages(line, LINE_BYTES).map(move |piece| start + piece.start..start + piece.end)
+            text::passages(line, LINE_BYTES).map(move |piece| {
+                let is_first = line[..piece.start].trim_start().is_empty() && piece.start <= LINE_BYTES;
+                start + if is_first { 0 } else { piece.start }..start + piece.end
+            })
         })
         .collect()
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use super::Error;
 use crate::{
     profile::{Fact, FactId},
-    prompt::Advance,
+    prompt::{Advance, State},
     session::{Message, Revision, SessionId},
     text::Digest,
 };
@@ -37,14 +37,21 @@ pub struct Receipt {
     pub message_ids: Vec<String>,
 }
 
+impl Receipt {
+    /// What a tombstone knows a request by. Its id alone is free again once the receipt is erased.
+    pub fn identity(request: Digest, fingerprint: Digest) -> Digest {
+        Digest::of([request, fingerprint])
+    }
+}
+
 /// What stays of an erasure: no content, only enough to keep the erased from coming back.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tombstone {
-    /// The identities of messages, and the ids of requests.
+    /// The identities of messages and requests.
     pub erased: Vec<Digest>,
     pub fact: Option<FactId>,
-    /// The sessions whose running epoch quoted something erased, each as a digest of its id, with that epoch's number.
-    pub ended_epochs: Vec<(Digest, u32)>,
+    /// The sessions whose running epoch quoted something erased, each as a digest of its id, with that epoch's state.
+    pub ended_epochs: Vec<(Digest, State)>,
 }
 
 impl Record {

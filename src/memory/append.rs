@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::{Error, RequestId, User, user::Seen};
 use crate::{
     journal::Record,
-    prompt::WRITTEN_BY_MEMCAR,
+    prompt::{WRITTEN_BY_MEMCAR, stands_for},
     session::{Checkpoint, Draft, Message, Revision, SessionId},
     text::Digest,
 };
@@ -87,17 +87,26 @@ impl User {
             let digest = body.digest();
             let identity = header.identity(&staged.session, digest);
             appended.ends_erased = false;
-            if let Some(known) = staged.find(&header.id) {
-                if known.identity() != identity {
-                    return Err(Error::MessageConflict { index });
-                }
-                // A retried edit leads to the branch that its first try made.
-                if !matches!(from, Continue::FromHead) {
-                    head = Some(known.revision);
+            let transcript = &staged.user.transcript;
+            let stored = staged.find(&header.id);
+            if stored.is_some_and(|stored| stored.identity() != identity) {
+                return Err(Error::MessageConflict { index });
+            }
+            let shown = || {
+                transcript
+                    .get(stands_for(&header.id)?)
+                    .filter(|it| it.session == staged.session && !it.header.id.is_empty())
+            };
+            if let Some(known) = stored.or_else(shown).map(|known| Some(known.revision)) {
+                // A resent message is either behind the head, or on the branch that the first try of an edit made.
+                if !matches!(from, Continue::FromHead) && transcript.leads_to(head, known) {
+                    head = known;
+                } else if !transcript.leads_to(known, head) {
+                    return Err(Error::OnAnotherBranch { index });
                 }
             } else if staged.user.erased.contains(&identity) {
                 appended.ends_erased = true;
-            } else if !header.id.starts_with(WRITTEN_BY_MEMCAR) {
+            } else if !header.id.starts_with(WRITTEN_BY_MEMCAR) && !staged.user.has_shown(&body.text) {
                 let message =
                     staged.user.new_message(staged.session.clone(), head, Draft { header, body }, digest, clock);
                 staged.apply(Record::Message(message))?;

@@ -54,10 +54,15 @@ impl Cache {
     }
 
     /// Drops the least recently used until the rest fit. A leased user stays, so that no user ever has two locks.
+    /// So does the latest, however large, who would otherwise be loaded anew for every request.
     fn evict(&self) {
         while self.bytes.load(Relaxed) > self.limit {
             let mut slots = self.slots.lock();
-            let idle = slots.iter().rfind(|(_, slot)| Arc::strong_count(slot) == 1).map(|(key, _)| key.clone());
+            let idle = slots
+                .iter()
+                .skip(usize::from(self.limit > 0))
+                .rfind(|(_, slot)| Arc::strong_count(slot) == 1)
+                .map(|(key, _)| key.clone());
             let Some(slot) = idle.and_then(|key| slots.pop(&key)) else { return };
             self.bytes.fetch_sub(SLOT_BYTES + slot.bytes.load(Relaxed), Relaxed);
             // Freeing a large history takes a while, and needs no lock.

@@ -8,9 +8,9 @@ use super::{
     user::{Seen, session_key},
 };
 use crate::{
-    journal::{Commit, Record, Tombstone},
+    journal::{Commit, Receipt, Record, Tombstone},
     profile::FactId,
-    prompt::Source,
+    prompt::{Source, State},
     session::{Revision, SessionId},
     text::Digest,
 };
@@ -37,7 +37,7 @@ impl Target<'_> {
 #[derive(Default)]
 struct Chain {
     revisions: Vec<Revision>,
-    last_epoch: u32,
+    state: State,
     is_tainted: bool,
 }
 
@@ -63,7 +63,7 @@ impl User {
         erased_records.extend(tainted);
         let erased = doomed.iter().filter_map(|(_, record)| match record {
             Record::Message(message) => Some(message.identity()),
-            Record::Receipt(receipt) => Some(receipt.request),
+            Record::Receipt(receipt) => Some(Receipt::identity(receipt.request, receipt.fingerprint)),
             _ => None,
         });
         let tombstone = Tombstone { erased: erased.collect(), fact, ended_epochs };
@@ -94,7 +94,7 @@ impl User {
     fn tainted_prompts(
         records: &[&(Revision, Record)],
         is_erased: impl Fn(Source) -> bool,
-    ) -> (Vec<Revision>, Vec<(Digest, u32)>) {
+    ) -> (Vec<Revision>, Vec<(Digest, State)>) {
         let mut chains = HashMap::<&SessionId, Vec<Chain>>::default();
         for (revision, record) in records {
             let Record::Prompt(advance) = record else { continue };
@@ -102,14 +102,14 @@ impl User {
             chains.extend(advance.opening.iter().map(|_| Chain::default()));
             if let Some(chain) = chains.last_mut() {
                 chain.revisions.push(*revision);
-                chain.last_epoch = advance.state.number;
+                chain.state.clone_from(&advance.state);
                 chain.is_tainted |= advance.quoted().any(&is_erased);
             }
         }
         let running = chains.iter().filter_map(|(session, chains)| Some((session, chains.last()?)));
         let ended = running
             .filter(|(_, chain)| chain.is_tainted)
-            .map(|(session, chain)| (session_key(session), chain.last_epoch));
+            .map(|(session, chain)| (session_key(session), chain.state.clone()));
         let tainted = chains.values().flatten().filter(|chain| chain.is_tainted).flat_map(|chain| &chain.revisions);
         (tainted.copied().collect(), ended.collect())
     }

@@ -31,6 +31,10 @@ use crate::{
 pub enum Error {
     #[error("messages[{index}].id is already the id of a message with another role, name or content in this session")]
     MessageConflict { index: usize },
+    #[error(
+        "messages[{index}].id belongs to a message on another branch of this session; give it a new id to say it here"
+    )]
+    OnAnotherBranch { index: usize },
     #[error("{field} names no message of this session")]
     MessageNotFound { field: &'static str },
     #[error("request_id was already used for a different request")]

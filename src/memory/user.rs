@@ -66,6 +66,8 @@ pub struct User {
     pub(super) originals: HashSet<(SessionId, Digest)>,
     pub(super) erased: HashSet<Digest>,
     receipts: HashMap<Digest, (Revision, Receipt)>,
+    /// The sections that prompts have shown, by digest.
+    sections: HashSet<Digest>,
     record_bytes: usize,
     /// Whether the journal may say something else, so that this must be loaded anew.
     is_stale: bool,
@@ -84,6 +86,7 @@ impl User {
             originals: HashSet::default(),
             erased: HashSet::default(),
             receipts: HashMap::default(),
+            sections: HashSet::default(),
             record_bytes: 0,
             is_stale: false,
         };
@@ -115,9 +118,14 @@ impl User {
         match self.receipts.get(&id) {
             Some((revision, receipt)) if receipt.fingerprint == fingerprint => Ok(Seen::Done(*revision, receipt)),
             Some(_) => Err(Error::RequestConflict),
-            None if self.erased.contains(&id) => Ok(Seen::Erased),
+            None if self.erased.contains(&Receipt::identity(id, fingerprint)) => Ok(Seen::Erased),
             None => Ok(Seen::Never),
         }
+    }
+
+    /// Whether `text` is a section of an earlier prompt, come back without its id.
+    pub(super) fn has_shown(&self, text: &str) -> bool {
+        is_section(text) && self.sections.contains(&Digest::of([text]))
     }
 
     /// Puts a body where a record can name it. A new blob is written with the next commit.
@@ -178,6 +186,7 @@ impl User {
                 self.profile.put(fact.clone());
             }
             Record::Prompt(advance) => {
+                self.sections.extend(advance.section_texts().map(|text| Digest::of([text])));
                 let running = self.epochs.entry(session_key(&advance.session)).or_default();
                 self.record_bytes -= running.epoch.bytes();
                 running.epoch.apply(advance);
@@ -189,9 +198,11 @@ impl User {
             Record::Receipt(receipt) => drop(self.receipts.insert(receipt.request, (revision, receipt.clone()))),
             Record::Tombstone(Tombstone { erased, fact, ended_epochs }) => {
                 self.erased.extend(erased);
+                self.record_bytes += ended_epochs.iter().map(|(_, state)| state.bytes()).sum::<usize>();
                 fact.iter().for_each(|&id| self.profile.delete(id));
-                for (session, number) in ended_epochs {
-                    self.epochs.insert(*session, RunningEpoch { epoch: Epoch::erased(*number), opened_at: revision });
+                for (session, state) in ended_epochs {
+                    self.epochs
+                        .insert(*session, RunningEpoch { epoch: Epoch::erased(state.clone()), opened_at: revision });
                 }
             }
         }

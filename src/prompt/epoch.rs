@@ -121,6 +121,10 @@ impl Step {
         self.tokens(self.last)
     }
 
+    pub fn shows(&self, message: Revision) -> bool {
+        self.pieces.iter().any(|piece| matches!(piece.content, Content::Message { source, .. } if source == message))
+    }
+
     pub fn lacks_results(&self) -> bool {
         self.pieces.iter().any(|piece| matches!(piece.content, Content::NoResult { .. }))
     }
@@ -142,6 +146,8 @@ pub struct Opening {
 pub struct Calibration {
     pub model: String,
     pub margin: Margin,
+    /// The report that it was measured from. The same one again is a retry, and is not about the last prompt.
+    pub reported: Tokens,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -151,11 +157,22 @@ pub struct State {
     pub preamble: Digest,
     /// Thinking up to here was signed over another prefix, and stays out.
     pub thinking_after: Revision,
+    /// The newest message that the session had, on any branch.
+    pub newest: Revision,
+    /// The pinned facts that the newest note had no room for.
+    pub omitted_pinned: u32,
     pub budget: Tokens,
     /// The whole prompt by our own count, which the provider's is compared with.
     pub tokens: Tokens,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub calibration: Option<Calibration>,
+}
+
+impl State {
+    /// Roughly what the epoch keeps in memory: at most the text of its prompt.
+    pub fn bytes(&self) -> usize {
+        self.tokens.0 as usize * 4
+    }
 }
 
 /// How one prompt differs from the session's last.
@@ -174,9 +191,19 @@ pub struct Advance {
 
 impl Advance {
     pub fn quoted(&self) -> impl Iterator<Item = Source> {
-        let block = self.opening.iter().flat_map(|opening| &opening.block);
-        block.chain(self.steps.iter().flat_map(|step| &step.pieces)).flat_map(Piece::quoted).copied()
+        pieces(&self.opening, &self.steps).flat_map(Piece::quoted).copied()
     }
+
+    pub fn section_texts(&self) -> impl Iterator<Item = &str> {
+        pieces(&self.opening, &self.steps).filter_map(|piece| match &piece.content {
+            Content::Section { text, .. } => Some(text.as_str()),
+            _ => None,
+        })
+    }
+}
+
+fn pieces<'a>(opening: &'a Option<Arc<Opening>>, steps: &'a [Arc<Step>]) -> impl Iterator<Item = &'a Piece> {
+    opening.iter().flat_map(|opening| &opening.block).chain(steps.iter().flat_map(|step| &step.pieces))
 }
 
 #[derive(Clone, Debug, Default)]
@@ -188,8 +215,8 @@ pub struct Epoch {
 }
 
 impl Epoch {
-    pub fn erased(number: u32) -> Self {
-        Self { state: State { number, ..State::default() }, ..Self::default() }
+    pub fn erased(state: State) -> Self {
+        Self { state, ..Self::default() }
     }
 
     pub fn apply(&mut self, advance: &Advance) {
@@ -201,9 +228,8 @@ impl Epoch {
         self.state.clone_from(&advance.state);
     }
 
-    /// Roughly what it keeps in memory: at most the text of its prompt, and a summary of a like size.
     pub fn bytes(&self) -> usize {
-        self.state.tokens.0 as usize * 4
+        self.state.bytes()
     }
 
     pub fn is_changed_by(&self, advance: &Advance) -> bool {
@@ -211,7 +237,7 @@ impl Epoch {
     }
 
     pub(super) fn pieces(&self) -> impl Iterator<Item = &Piece> {
-        self.opening.iter().flat_map(|opening| &opening.block).chain(self.steps.iter().flat_map(|step| &step.pieces))
+        pieces(&self.opening, &self.steps)
     }
 
     pub(super) fn tokens(&self) -> Tokens {
@@ -223,9 +249,13 @@ impl Epoch {
         if request.tokenizer.margin == Margin::NONE {
             return None;
         }
-        let reported = request.reported.filter(|_| self.state.tokens > Tokens::ZERO);
-        let measured = reported.map(|theirs| Margin::measured(self.state.tokens, theirs));
-        let remembered = || self.state.calibration.clone().filter(|known| known.model == request.model);
-        measured.map(|margin| Calibration { model: request.model.clone(), margin }).or_else(remembered)
+        let known = self.state.calibration.clone().filter(|known| known.model == request.model);
+        let is_news = |&reported: &Tokens| known.as_ref().is_none_or(|known| known.reported != reported);
+        let measure = |reported| Calibration {
+            model: request.model.clone(),
+            margin: Margin::measured(self.state.tokens, reported),
+            reported,
+        };
+        request.reported.filter(is_news).map(measure).or(known)
     }
 }

@@ -16,6 +16,9 @@ use crate::{
     text::{Encoding, Tokens},
 };
 
+/// Room for the line that counts the pinned facts which did not fit.
+const OMISSION_NOTICE: Tokens = Tokens(10);
+
 /// In the order shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Heading {
@@ -147,6 +150,16 @@ impl Listing {
         let Quote { position, joint, source, .. } = *quote;
         self.entries.push(Entry { line, position, opener, joint, text: text.into_owned(), source });
         true
+    }
+
+    /// Adds the facts that fit. Returns how many pinned ones did not, and marks that gap.
+    pub fn add_facts(&mut self, facts: &[Quote], reserve: Tokens) -> u32 {
+        let reserve = reserve.max(OMISSION_NOTICE);
+        let omitted = facts.iter().filter(|fact| !self.add(fact, reserve) && fact.heading == Heading::Pinned).count();
+        if omitted > 0 {
+            self.notice(&format!("[{omitted} standing instructions did not fit]"));
+        }
+        omitted as u32
     }
 
     /// The section, unless it would be empty. Joined text can count a little differently from its parts, so the

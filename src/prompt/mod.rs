@@ -15,18 +15,18 @@ mod render;
 mod section;
 mod shape;
 
-use std::sync::Arc;
+use std::{cell::OnceCell, sync::Arc};
 
 pub use budget::{Budget, Limit};
 pub use cost::message_cost;
-pub use epoch::{Advance, Cause, Epoch, Source};
+pub use epoch::{Advance, Cause, Epoch, Source, State};
 pub use recollection::{Excerpt, Library, Recollection};
-pub use render::{Kind, Prompt, Shown, WRITTEN_BY_MEMCAR};
+pub use render::{Kind, Prompt, Shown, WRITTEN_BY_MEMCAR, stands_for};
 pub use section::is_section;
 
 use self::{
     budget::Room,
-    epoch::{Calibration, Piece, State, Step},
+    epoch::{Calibration, Piece, Step},
     section::Section,
 };
 use crate::{
@@ -70,6 +70,8 @@ pub struct Builder<'a> {
     system_tokens: Tokens,
     tool_tokens: Tokens,
     room: Room,
+    /// The start of the user's newest message, read when a result is first condensed for it.
+    task_query: OnceCell<String>,
 }
 
 impl<'a> Builder<'a> {
@@ -99,14 +101,12 @@ impl<'a> Builder<'a> {
             system_tokens,
             tool_tokens,
             room: request.budget.room(margin, system_tokens + tool_tokens + cost::REPLY),
+            task_query: OnceCell::new(),
         })
     }
 
     /// What the next prompt changes about the last.
     pub fn advance(&self) -> Result<Advance, Error> {
-        if self.margin.add_to(self.preamble_tokens()) > self.request.budget.ceiling {
-            return Err(self.does_not_fit("the system text and tools need", Tokens::ZERO));
-        }
         let Some(epoch) = self.last else { return self.open(Cause::First) };
         if let Some(cause) = self.reason_to_end(epoch) {
             return self.open(cause);
@@ -137,11 +137,12 @@ impl<'a> Builder<'a> {
 
     /// How many steps, from the first, still show the session as it now is.
     fn steps_still_true(&self, epoch: &Epoch) -> usize {
-        let on_path = epoch.steps.partition_point(|step| self.path.binary_search(&step.last).is_ok());
+        let on_path = epoch
+            .steps
+            .partition_point(|step| step.last == Revision::default() || self.path.binary_search(&step.last).is_ok());
         let Some(newest) = epoch.steps[..on_path].last() else { return 0 };
         let its_first_step = epoch.steps.partition_point(|step| step.last < newest.last);
-        let result_came_late = epoch.steps[its_first_step].lacks_results()
-            && self.after(Some(newest.last)).next().is_some_and(|message| message.is(Role::Tool));
+        let result_came_late = epoch.steps[its_first_step].lacks_results() && self.result_follows(Some(newest.last));
         if result_came_late { its_first_step } else { on_path }
     }
 
@@ -154,8 +155,14 @@ impl<'a> Builder<'a> {
             cause = cause.or(Some(Cause::SystemChanged));
             next.state.thinking_after = self.memory.revision;
         }
-        let mut left = self.room.working - next.tokens();
         let new_turns = turns(self.after(next.steps.last().map(|step| step.last)));
+        let was_shown_here = |turn: &Turn| epoch.steps.get(kept).is_some_and(|step| step.shows(turn.lead.revision));
+        // A branch that comes back has lost the notes that its thinking was signed over.
+        if new_turns.iter().any(|turn| turn.lead.revision <= epoch.state.newest && !was_shown_here(turn)) {
+            cause = cause.or(Some(Cause::Branch));
+            next.state.thinking_after = self.memory.revision;
+        }
+        let mut left = self.room.working - next.tokens();
         for turn in &new_turns {
             let step = self.shaper().first_showing(turn)?;
             if !left.spend(step.tokens(next.state.thinking_after)) {
@@ -166,7 +173,7 @@ impl<'a> Builder<'a> {
         self.annotate(&mut next, new_turns.last(), Tokens::MAX)?;
         // An oversized turn that stands as it was would gain nothing from a compaction.
         let is_unchanged = next.steps.len() == kept && epoch.state.budget == self.request.budget.working;
-        let fits = next.tokens() <= if is_unchanged { self.room.ceiling } else { self.room.working };
+        let fits = self.fits(next.tokens()) && (is_unchanged || next.tokens() <= self.room.working);
         Ok(fits.then(|| self.describe(next, cause, Some(kept))))
     }
 
@@ -196,10 +203,13 @@ impl<'a> Builder<'a> {
     /// `next` as a change to the last epoch, whose opening and first `kept` steps stay if `kept` is given.
     fn describe(&self, next: Epoch, cause: Option<Cause>, kept: Option<usize>) -> Advance {
         let number = self.last.map_or(0, |epoch| epoch.state.number) + u32::from(cause.is_some());
+        let session = self.memory.transcript.session(&self.request.session);
         let state = State {
             number,
             preamble: self.preamble_digest(),
             thinking_after: next.state.thinking_after,
+            newest: session.and_then(|session| session.stored().last().copied()).unwrap_or_default(),
+            omitted_pinned: next.state.omitted_pinned,
             budget: self.request.budget.working,
             tokens: self.preamble_tokens() + next.tokens(),
             calibration: self.calibration.clone(),
@@ -221,6 +231,10 @@ impl<'a> Builder<'a> {
         self.memory.transcript.resolve(&self.path[start..]).map(|message| &**message)
     }
 
+    fn result_follows(&self, revision: Option<Revision>) -> bool {
+        self.after(revision).find(|message| !message.is(Role::System)).is_some_and(|message| message.is(Role::Tool))
+    }
+
     /// The user's newest message.
     fn task(&self) -> Option<&'a Message> {
         self.memory.transcript.newest(&self.request.session, Role::User).map(|message| &**message)
@@ -232,6 +246,10 @@ impl<'a> Builder<'a> {
 
     fn preamble_digest(&self) -> Digest {
         Digest::of([&self.system].into_iter().chain(&self.request.tools))
+    }
+
+    fn fits(&self, beyond_preamble: Tokens) -> bool {
+        self.margin.add_to(self.preamble_tokens() + beyond_preamble) <= self.request.budget.ceiling
     }
 
     fn does_not_fit(&self, what: &'static str, beyond_preamble: Tokens) -> Error {

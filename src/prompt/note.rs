@@ -10,17 +10,18 @@ use super::{
     section::Section,
 };
 use crate::{
+    profile::FactId,
     session::{Message, Role},
     text::Tokens,
 };
 
 const CANDIDATES: usize = 120;
 /// In a running session, the share of a turn's words that a memory must hold to be worth its tokens.
-const LEAST_COVERAGE: f32 = 0.5;
+const LEAST_COVERAGE: f32 = 0.25;
 
 impl Builder<'_> {
     /// The note for `turn`, which is the last step of `epoch`, in at most `limit` tokens.
-    pub(super) fn note(&self, epoch: &Epoch, turn: &Message, limit: Tokens) -> Result<Option<Piece>, Error> {
+    pub(super) fn note(&self, epoch: &mut Epoch, turn: &Message, limit: Tokens) -> Result<Option<Piece>, Error> {
         let opens_session = self.after(None).next().is_some_and(|first| first.revision == turn.revision);
         let allowance = self.room.share(if opens_session { Share::FIRST_NOTE } else { Share::NOTE });
         let whole: HashSet<_> = epoch.pieces().filter_map(Piece::whole).chain([turn.revision]).collect();
@@ -33,7 +34,8 @@ impl Builder<'_> {
         facts.sort_by_key(|fact| fact.heading);
         let most = if facts.is_empty() { allowance } else { allowance.max(self.room.share(Share::PINNED)) }.min(limit);
         let mut listing = Listing::new(Section::Note, self.encoding, most);
-        quoted.extend(facts.iter().filter(|fact| listing.add(fact, Tokens::ZERO)).map(|fact| fact.source));
+        epoch.state.omitted_pinned = listing.add_facts(&facts, Tokens::ZERO);
+        quoted.extend(facts.iter().map(|fact| fact.source));
 
         let query = self.memory.bodies.read(&turn.body)?;
         let mut matches = self.memory.matches(&query.text, CANDIDATES, |source| !whole.contains(&source));
@@ -41,7 +43,9 @@ impl Builder<'_> {
         let mut texts = HashSet::default();
         for excerpt in self.memory.excerpts(matches) {
             let excerpt = excerpt?;
-            if quoted.contains(&excerpt.source) || !texts.insert(excerpt.text().to_owned()) {
+            let as_fact = Source::Fact(excerpt.source.revision(), FactId::of(excerpt.text()));
+            if quoted.contains(&excerpt.source) || quoted.contains(&as_fact) || !texts.insert(excerpt.text().to_owned())
+            {
                 continue;
             }
             let (heading, speaker) = match &excerpt.message {

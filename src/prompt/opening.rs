@@ -10,9 +10,10 @@ use super::{
     budget::Share,
     epoch::{Advance, Cause, Epoch, Piece, State, Step},
     section::{Section, is_section},
+    shape::Measured,
 };
 use crate::{
-    session::{Revision, Role, Turn, turns},
+    session::{Revision, Turn, turns},
     summary::Summary,
     text::Tokens,
 };
@@ -52,9 +53,9 @@ impl<'a> Builder<'a> {
         let summary = self.last.and_then(|epoch| epoch.opening.as_ref()).map(|opening| &opening.summary);
         let still_holds = |summary: &&Summary| {
             let at = summary.through.and_then(|through| self.path.binary_search(&through).ok());
+            let leaves_a_turn = at.is_some_and(|at| at + 1 < self.path.len());
             // A result that follows a folded call could not be shown without it.
-            let next = self.after(summary.through).next();
-            cause != Cause::BudgetChanged && at.is_some() && next.is_some_and(|message| !message.is(Role::Tool))
+            cause != Cause::BudgetChanged && leaves_a_turn && !self.result_follows(summary.through)
         };
         summary.filter(still_holds).cloned().unwrap_or_default()
     }
@@ -68,10 +69,12 @@ impl<'a> Builder<'a> {
         let newest = newest.map(|turn| shaper.measure(turn)).transpose()?;
         let task = task.as_ref().map(|turn| shaper.measure(turn)).transpose()?;
 
-        let least = |turn: &Option<super::shape::Measured>| turn.as_ref().map_or(Tokens::ZERO, |turn| turn.least());
+        let least = |turn: &Option<Measured>| turn.as_ref().map_or(Tokens::ZERO, |turn| turn.least());
         let needed = fixed + least(&task) + least(&newest);
-        if needed > self.room.ceiling {
-            return Err(self.does_not_fit("the system text and the shortest form of the newest turn need", needed));
+        if !self.fits(needed) {
+            return Err(
+                self.does_not_fit("the system text, the tools and the shortest form of the newest turn need", needed)
+            );
         }
         // What cannot be shown whole is cut to half the room, so that memory and the next turns have space too.
         let half = self.room.working.percent(50);

@@ -17,6 +17,12 @@ use crate::{
 
 /// Begins the id of every message of a prompt that is not exactly a stored one, so that it is known if it comes back.
 pub const WRITTEN_BY_MEMCAR: &str = "memcar:";
+const FORM_OF: &str = "memcar:of:";
+
+/// The stored message that an id in a prompt stands for, if the prompt showed it in another form.
+pub fn stands_for(id: &str) -> Option<Revision> {
+    id.strip_prefix(FORM_OF)?.parse().ok().map(Revision)
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -105,17 +111,21 @@ impl Builder<'_> {
         if !self.system.is_empty() {
             messages.push(Shown::written("system", Role::System, &self.system, Kind::System, self.system_tokens));
         }
-        let kept_pieces = epoch.pieces().count() - advance.steps.iter().map(|step| step.pieces.len()).sum::<usize>();
-        let stable_messages = match (advance.same_preamble, &advance.opening) {
-            (false, _) => 0,
-            (true, Some(_)) => messages.len(),
-            (true, None) => messages.len() + kept_pieces,
-        };
+        let is_shown = |piece: &&Piece| piece.tokens(epoch.state.thinking_after) > Tokens::ZERO;
+        let system_messages = messages.len();
         let mut call_ids = CallIds::default();
-        for (at, piece) in epoch.pieces().enumerate() {
+        for (at, piece) in epoch.pieces().filter(is_shown).enumerate() {
             messages.push(self.show(&epoch, at, piece, &mut call_ids)?);
         }
 
+        let lost_thinking = self.last.is_some_and(|last| last.state.thinking_after != epoch.state.thinking_after);
+        let stable_messages = match (advance.same_preamble, advance.opening.is_some() || lost_thinking) {
+            (false, _) => 0,
+            (true, true) => system_messages,
+            (true, false) => {
+                messages.len() - advance.steps.iter().flat_map(|step| &step.pieces).filter(is_shown).count()
+            }
+        };
         let stable_tools = if advance.same_preamble { self.tool_tokens } else { Tokens::ZERO };
         let stable_tokens = stable_tools + messages[..stable_messages].iter().map(|message| message.tokens).sum();
         messages.iter_mut().for_each(|message| message.tokens = self.margin.add_to(message.tokens));
@@ -128,7 +138,7 @@ impl Builder<'_> {
             cause: advance.cause,
             stable_messages,
             stable_tokens: self.margin.add_to(stable_tokens),
-            omitted_pinned: epoch.opening.map_or(0, |opening| opening.omitted_pinned),
+            omitted_pinned: epoch.state.omitted_pinned + epoch.opening.map_or(0, |opening| opening.omitted_pinned),
         })
     }
 
@@ -160,7 +170,7 @@ impl Builder<'_> {
                     && !has_new_ids
                     && tool_call_id == header.tool_call_id;
                 Shown {
-                    id: if is_as_stored { header.id.clone() } else { format!("{WRITTEN_BY_MEMCAR}{at}") },
+                    id: if is_as_stored { header.id.clone() } else { format!("{FORM_OF}{}", source.0) },
                     role: header.role,
                     name: header.name.clone(),
                     tool_call_id,

@@ -37,6 +37,8 @@ struct Weighed<'a> {
     /// The marker that stands in for the parts, and its size.
     parts_marker: (String, Tokens),
     thinking: Tokens,
+    /// A result that the model asked to see in full, and that there is room for.
+    is_expansion: bool,
 }
 
 impl Weighed<'_> {
@@ -45,7 +47,7 @@ impl Weighed<'_> {
     }
 
     fn text_cap(&self, caps: Caps) -> Tokens {
-        if self.message.is(Role::Tool) { caps.result.min(caps.field) } else { caps.field }
+        if self.message.is(Role::Tool) && !self.is_expansion { caps.result.min(caps.field) } else { caps.field }
     }
 
     fn drops_parts(&self, caps: Caps) -> bool {
@@ -161,7 +163,11 @@ impl Shaper<'_, '_> {
             parts_marker,
             thinking: thinking.iter().map(|part| cost::of_part(encoding, part)).sum(),
             body: body.clone(),
+            is_expansion: false,
         };
+        let first_stored = self.0.memory.transcript.behind(message.body.digest.handle());
+        sized.is_expansion = first_stored.is_some_and(|first| first.revision < message.revision)
+            && sized.text <= self.0.room.share(Share::EXPANSION);
         if sized.is_stray() {
             sized.frame = Section::ToolData.piece(STRAY_NOTICE, Vec::new(), encoding).tokens + JOIN;
             sized.text = count(&neutralise(&body.text));
@@ -170,7 +176,8 @@ impl Shaper<'_, '_> {
     }
 
     fn show(&self, turn: &Measured, caps: Caps, shorten: Shorten) -> Result<Step, Error> {
-        let (strays, paired): (Vec<_>, Vec<_>) = turn.messages.iter().partition(|message| message.is_stray());
+        let (strays, paired): (Vec<_>, Vec<_>) =
+            turn.messages.iter().partition(|it| it.answers.is_none() && it.message.revision != turn.turn.lead.revision);
         let stand_ins = turn.turn.unanswered().into_iter().map(|answers| {
             Ok(Piece { content: Content::NoResult { answers }, tokens: cost::of_text(self.0.encoding, NO_RESULT) })
         });
@@ -213,7 +220,13 @@ impl Shaper<'_, '_> {
         }
         tokens += if shortened.without_parts { Tokens::ZERO } else { sized.parts };
         let shortened = (shortened != Shortened::default()).then(|| Box::new(shortened));
-        Ok(Piece { content: Content::Message { source, answers: *answers, shortened, thinking: *thinking }, tokens })
+        let is_only_thinking = body.text.is_empty()
+            && body.calls.is_empty()
+            && body.parts.iter().map(|part| part.kind).all_equal_value() == Ok(PartKind::Thinking);
+        // Providers reject an empty message, so one that only thinks leaves with its thinking.
+        let (tokens, thinking) =
+            if is_only_thinking { (Tokens::ZERO, tokens + *thinking) } else { (tokens, *thinking) };
+        Ok(Piece { content: Content::Message { source, answers: *answers, shortened, thinking }, tokens })
     }
 
     /// Providers parse arguments, so shortened ones are still a JSON object.
@@ -232,10 +245,14 @@ impl Shaper<'_, '_> {
 
     /// What a result is wanted for: the user's request and the call's arguments.
     fn query(&self, turn: &Measured, answers: Option<usize>) -> Result<String, Error> {
-        let task = self.0.task().filter(|task| task.revision != turn.turn.lead.revision);
-        let task = task.map(|task| self.0.memory.bodies.read(&task.body)).transpose()?;
+        let task = match (self.0.task_query.get(), self.0.task()) {
+            (Some(task), _) => task,
+            (None, task) => {
+                let body = task.map(|task| self.0.memory.bodies.read(&task.body)).transpose()?.unwrap_or_default();
+                self.0.task_query.get_or_init(|| text::clip(&body.text, QUERY_BYTES).to_owned())
+            }
+        };
         let call = answers.and_then(|call| turn.messages.first()?.body.calls.get(call));
-        let texts = task.iter().map(|body| &body.text).chain(call.map(|call| &call.arguments));
-        Ok(texts.map(|text| text::clip(text, QUERY_BYTES)).join("\n"))
+        Ok(format!("{task}\n{}", call.map_or("", |call| text::clip(&call.arguments, QUERY_BYTES))))
     }
 }

@@ -88,6 +88,15 @@ impl Transcript {
         self.abandoned.contains(&revision)
     }
 
+    /// Whether `ancestor` is `message` or comes before it on its branch. `None` is the start of the session.
+    pub fn leads_to(&self, ancestor: Option<Revision>, message: Option<Revision>) -> bool {
+        let Some(ancestor) = ancestor else { return true };
+        let mut branch = std::iter::successors(message, |&revision| self.get(revision)?.parent);
+        // Once the branch has joined the session's path, order alone tells.
+        let stop = branch.find(|&revision| revision <= ancestor || !self.is_abandoned(revision));
+        stop.is_some_and(|stop| stop == ancestor || (stop > ancestor && !self.is_abandoned(ancestor)))
+    }
+
     pub fn newest(&self, session: &str, role: Role) -> Option<&Arc<Message>> {
         self.resolve(self.path(session)).rfind(|message| message.is(role))
     }

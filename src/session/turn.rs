@@ -12,7 +12,7 @@ pub struct Turn<'a> {
     pub lead: &'a Message,
     /// In the order stored, each with the position of the call that it answers.
     pub results: Vec<(usize, &'a Message)>,
-    /// Results that arrived among `results` and answer none of this turn's calls.
+    /// What arrived among `results` and must wait until after them: system messages, and results of no call.
     pub strays: Vec<&'a Message>,
 }
 
@@ -44,9 +44,13 @@ pub fn turns<'a>(messages: impl IntoIterator<Item = &'a Message>) -> Vec<Turn<'a
         }
         let mut turn = Turn { lead, results: Vec::new(), strays: Vec::new() };
         while turn.results.len() < lead.call_ids.len()
-            && let Some(result) = messages.next_if(|message| message.is(Role::Tool))
+            && let Some(result) = messages.next_if(|message| message.is(Role::Tool) || message.is(Role::System))
         {
-            match waiting.get_mut(result.header.tool_call_id.as_str()).and_then(VecDeque::pop_front) {
+            match waiting
+                .get_mut(result.header.tool_call_id.as_str())
+                .filter(|_| result.is(Role::Tool))
+                .and_then(VecDeque::pop_front)
+            {
                 Some(call) => turn.results.push((call, result)),
                 None => turn.strays.push(result),
             }

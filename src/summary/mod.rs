@@ -64,6 +64,7 @@ pub struct Summary {
     /// The newest message that was folded in.
     pub through: Option<Revision>,
     pub messages: u32,
+    has_task: bool,
     /// Most valuable first, once [`Self::rank`] has run.
     pub items: Vec<Item>,
 }
@@ -83,10 +84,10 @@ impl Summary {
             Role::Tool => found.extend(ids(text).map(|id| (Kind::ReturnedId, id.to_owned()))),
             Role::User => {
                 let mut rest = text;
-                if !self.items.iter().any(|item| item.kind == Kind::Task)
+                if !self.has_task
                     && let Some(opening) = text::passages(text, TASK_BYTES).next()
                 {
-                    rest = &text[opening.end..];
+                    (rest, self.has_task) = (&text[opening.end..], true);
                     found.push((Kind::Task, text[opening].to_owned()));
                 }
                 let kind = |sentence| if has_figure(&sentence) { Kind::UserFigure } else { Kind::UserRemark };

@@ -5,6 +5,7 @@ use std::{hash::BuildHasher, sync::LazyLock};
 
 use foldhash::HashSet;
 use rust_stemmers::{Algorithm, Stemmer};
+use unicode_normalization::UnicodeNormalization;
 
 use super::{cues::stop_words, memo::Memo};
 
@@ -26,7 +27,8 @@ impl Term {
         static STEMS: LazyLock<Memo<32>> = LazyLock::new(Memo::default);
         static STOP_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| stop_words::ENGLISH.split(' ').collect());
         Self(STEMS.get_or(word, || {
-            let word: String = word.chars().map(narrow).flat_map(char::to_lowercase).collect();
+            // Accents, and the full-width forms that Chinese keyboards type, make no other word.
+            let word: String = word.nfkd().filter(|c| !is_accent(*c)).flat_map(char::to_lowercase).collect();
             if STOP_WORDS.contains(word.as_str()) {
                 Self::STOP_WORD.0
             } else if word.bytes().all(|byte| byte.is_ascii_lowercase()) {
@@ -47,7 +49,7 @@ pub fn terms(text: &str) -> Vec<Term> {
 pub fn for_each_term(text: &str, mut found: impl FnMut(Term)) {
     let (mut word_start, mut unspaced) = (None, None);
     for (at, c) in text.char_indices().chain([(text.len(), ' ')]) {
-        if c.is_ascii_alphanumeric() || (!c.is_ascii() && !is_unspaced(c) && c.is_alphanumeric()) {
+        if c.is_ascii_alphanumeric() || (!c.is_ascii() && !is_unspaced(c) && (c.is_alphanumeric() || is_accent(c))) {
             word_start.get_or_insert(at);
             unspaced = None;
             continue;
@@ -74,16 +76,12 @@ fn is_unspaced(c: char) -> bool {
         | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
 }
 
-fn is_emoji(c: char) -> bool {
-    matches!(c, '\u{2600}'..='\u{27bf}' | '\u{2b00}'..='\u{2bff}' | '\u{1f000}'..='\u{1faff}')
+fn is_accent(c: char) -> bool {
+    matches!(c, '\u{300}'..='\u{36f}')
 }
 
-/// Chinese keyboards often type letters and digits in their full-width forms.
-fn narrow(c: char) -> char {
-    match c {
-        '！'..='～' => char::from((c as u32 - 0xfee0) as u8),
-        _ => c,
-    }
+fn is_emoji(c: char) -> bool {
+    matches!(c, '\u{2600}'..='\u{27bf}' | '\u{2b00}'..='\u{2bff}' | '\u{1f000}'..='\u{1faff}')
 }
 
 #[cfg(test)]
@@ -93,6 +91,7 @@ mod tests {
     #[test]
     fn spellings_of_a_word_share_a_term() {
         assert_eq!(terms("the Paintings of ＡＢ１２"), terms("painted ab12"));
+        assert_eq!(terms("Café cafe\u{301}"), terms("cafe cafe"));
         assert_ne!(terms("painted"), terms("planted"));
     }
 

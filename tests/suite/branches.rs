@@ -91,3 +91,54 @@ async fn a_branch_needs_one_starting_point_in_its_own_session() {
 
     assert_eq!(chat.texts().await, ["Here."]);
 }
+
+#[tokio::test]
+async fn a_known_id_never_silently_undoes_an_edit_or_drops_a_turn() {
+    let pod = Pod::start().await;
+    let chat = pod.chat("ada", "monday");
+    let rest = [assistant("Sent.").id("2"), user("Thanks.").id("3")];
+    chat.append([&[user("Send 100.").id("1")][..], &rest].concat()).await;
+
+    let edited = chat.request([&[user("Send 5.").id("1b")][..], &rest].concat(), 1_000);
+    let refusal = chat.try_build(BuildPromptRequest { from_start: true, ..edited }).await;
+    assert!(refusal.refused(Code::AlreadyExists, "MESSAGE_ID_CONFLICT").contains("messages[1]"));
+
+    let regenerated = chat.append_request([assistant("Done.").id("2b")]);
+    chat.try_append(AppendMessagesRequest { after_message_id: "1".into(), ..regenerated }).await.unwrap();
+    chat.try_build(chat.request([rest[1].clone()], 1_000)).await.refused(Code::AlreadyExists, "MESSAGE_ID_CONFLICT");
+}
+
+#[tokio::test]
+async fn a_prompt_resent_from_the_start_keeps_the_result_that_it_showed_condensed() {
+    let pod = Pod::start().await;
+    let chat = pod.chat("ada", "monday");
+    let shown = chat.send([user("Build it."), calls(&["c"]), result("c", &build_log(500))], 2_000).await;
+
+    let resent = chat.request([shown.messages.clone(), vec![assistant("Built."), user("Good.")]].concat(), 2_000);
+    chat.build(BuildPromptRequest { from_start: true, ..resent }).await.assert_extends(&shown);
+}
+
+#[tokio::test]
+async fn an_instruction_outlives_an_edit_of_its_repetition() {
+    let pod = Pod::start().await;
+    pod.chat("ada", "monday").say("Never text me.").await;
+    let chat = pod.chat("ada", "tuesday");
+    chat.prompt("Never text me.", 2_000).await;
+
+    let prompt = chat.build(BuildPromptRequest { from_start: true, ..chat.request([user("Hello.")], 2_000) }).await;
+    assert!(prompt.shows("Never text me."), "{prompt:?}");
+}
+
+#[tokio::test]
+async fn a_revived_branch_loses_the_thinking_that_was_signed_over_its_context() {
+    let pod = Pod::start().await;
+    let chat = pod.chat("ada", "monday");
+    chat.build(BuildPromptRequest { turn_context: "9 am".into(), ..chat.request([user("Hi.")], 2_000) }).await;
+    let thought = assistant("").part(PartKind::Thinking, "signed");
+    let prompt = chat.send([thought, assistant("Hello."), user("More.").id("more")], 2_000).await;
+    assert_eq!(prompt.parts(PartKind::Thinking).count(), 1);
+    chat.build(BuildPromptRequest { from_start: true, ..chat.request([user("Hey.")], 2_000) }).await;
+
+    let prompt = chat.build(BuildPromptRequest { after_message_id: "more".into(), ..chat.request([], 2_000) }).await;
+    assert_eq!(prompt.sent(), [user("Hi."), assistant("Hello."), user("More.")]);
+}

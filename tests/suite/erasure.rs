@@ -170,3 +170,16 @@ async fn deleting_a_session_that_a_prompt_never_quoted_keeps_its_epoch() {
 
     other.prompt("Lovely weather.", 2_000).await.assert_extends(&first);
 }
+
+#[tokio::test]
+async fn a_note_that_came_back_without_its_id_does_not_outlive_what_it_quoted() {
+    let pod = Pod::start().await;
+    let (old, new) = (pod.chat("ada", "monday"), pod.chat("ada", "tuesday"));
+    old.say("Our supplier is Zorblax.").await;
+    let prompt = new.prompt("Who is our supplier?", 2_000).await;
+    assert!(prompt.shows("Zorblax"));
+    new.append(prompt.sent()).await;
+
+    old.delete().await;
+    assert!(!new.prompt("Go on.", 2_000).await.shows("Zorblax"));
+}

@@ -135,3 +135,18 @@ async fn pinned_facts_that_do_not_fit_are_counted() {
     assert!(tight.shows(&missing(&tight).to_string()), "the gap is not marked: {tight:?}");
     assert_eq!((missing(&roomy), roomy.omitted_pinned_count), (0, 0));
 }
+
+#[tokio::test]
+async fn pinned_facts_that_overflow_a_note_are_counted_and_marked() {
+    let pod = Pod::start().await;
+    let chat = pod.chat("ada", "monday");
+    chat.prompt("Hello.", 4_000).await;
+    for rule in 0..8 {
+        chat.put_fact(&format!("Rule {rule}: {}", "mind the gap, ".repeat(75)), true).await;
+    }
+
+    let prompt = chat.send([assistant("Hi."), user("Go on.")], 4_000).await;
+    let shown = (0..8).filter(|rule| prompt.shows(&format!("Rule {rule}:"))).count() as u32;
+    assert!(shown < 8 && prompt.shows("did not fit"), "{prompt:?}");
+    assert_eq!(prompt.omitted_pinned_count, 8 - shown);
+}

@@ -162,3 +162,16 @@ async fn a_late_retry_neither_brings_a_fact_back_nor_deletes_its_successor() {
     chat.client().delete_fact(delete).await.unwrap();
     assert_eq!(chat.fact_texts().await, ["Ada rows."]);
 }
+
+#[tokio::test]
+async fn the_id_of_an_erased_request_swallows_only_its_own_retry() {
+    let pod = Pod::start().await;
+    let chat = pod.chat("ada", "monday");
+    let say = |text| AppendMessagesRequest { request_id: "1".into(), ..chat.append_request([user(text)]) };
+    chat.try_append(say("Before.")).await.unwrap();
+    chat.forget().await;
+
+    chat.try_append(say("Before.")).await.unwrap();
+    chat.try_append(say("After.")).await.unwrap();
+    assert_eq!(chat.texts().await, ["After."]);
+}

@@ -131,3 +131,11 @@ async fn concurrent_writes_to_a_user_who_keeps_being_evicted_form_one_chain() {
     assert_eq!(stored.len(), 160);
     assert!(stored.windows(2).all(|pair| pair[1].parent_id == pair[0].id && pair[1].role != pair[0].role));
 }
+
+#[tokio::test]
+async fn a_user_larger_than_the_cache_still_has_large_outputs_searched() {
+    let pod = Pod::start_with(&["--cache-mib", "1"]).await;
+    let chat = pod.chat("ada", "monday");
+    chat.append([user("Build."), calls(&["c"]), result("c", &build_log_around("a marmot escaped", 40_000))]).await;
+    assert_eq!(chat.found("marmot").await.len(), 1);
+}

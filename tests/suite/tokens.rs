@@ -110,3 +110,20 @@ async fn text_that_trips_tokenizers_is_stored_counted_and_found() {
         assert!(chat.found(query).await.iter().any(|hit| hit.contains(query)), "{session} is not found");
     }
 }
+
+#[tokio::test]
+async fn a_measured_margin_survives_a_retry_and_an_erasure() {
+    let pod = Pod::start().await;
+    let chat = pod.chat("ada", "monday");
+    let fact = chat.put_fact("Prefers trains.", true).await;
+    let request =
+        |messages: Vec<Message>| BuildPromptRequest { model: "claude".into(), ..chat.request(messages, 9_000) };
+    let first = chat.build(request(small_talk(3))).await;
+    let long = vec![user(&build_log(40)).id("long")];
+    let reporting = BuildPromptRequest { reported_prompt_tokens: first.token_count * 2, ..request(long) };
+    let measured = chat.build(reporting.clone()).await;
+
+    assert_eq!(chat.build(reporting).await.token_count, measured.token_count);
+    chat.delete_fact(&fact).await;
+    assert_eq!(chat.build(request(vec![])).await.origins.last(), measured.origins.last());
+}

@@ -136,3 +136,11 @@ async fn an_expanded_original_is_not_condensed_again_while_it_fits() {
 
     assert!(prompt.messages.last().unwrap().content == output, "{prompt:?}");
 }
+
+#[tokio::test]
+async fn a_system_message_between_a_call_and_its_result_waits_for_the_result() {
+    let pod = Pod::start().await;
+    let history = [user("Build it."), calls(&["c"]), system("Time is short."), result("c", "ok")];
+    let prompt = pod.chat("ada", "monday").send(history.clone(), 1_000).await;
+    assert_eq!(prompt.sent(), [0, 1, 3, 2].map(|at| history[at].clone()));
+}

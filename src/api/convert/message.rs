@@ -1,10 +1,12 @@
 //! Messages, in and out.
 
 use jiff::Timestamp;
+use prost::Message as _;
 
 use crate::{
     api::{
         field::{self, Invalid, NAME_BYTES},
+        page::PAGE_BYTES,
         time,
     },
     memory::{Continue, Overview, Whole},
@@ -13,7 +15,7 @@ use crate::{
 };
 
 const MAX_MESSAGES: usize = 100_000;
-const CALL_ID_BYTES: usize = 1_024;
+pub const CALL_ID_BYTES: usize = 1_024;
 const METADATA_BYTES: usize = 64 << 10;
 
 pub fn drafts(messages: Vec<pb::Message>, now: Timestamp) -> Result<Vec<Draft>, Invalid> {
@@ -151,6 +153,10 @@ pub fn hollow(message: &mut pb::Message) {
     message.content.clear();
     message.tool_calls.iter_mut().for_each(|call| call.arguments.clear());
     message.parts.iter_mut().for_each(|part| part.data.clear());
+    if message.encoded_len() > PAGE_BYTES {
+        message.tool_calls.clear();
+        message.parts.clear();
+    }
 }
 
 impl From<Overview> for pb::Session {

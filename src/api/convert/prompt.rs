@@ -18,16 +18,18 @@ pub fn tokenizer(model: &str, encoding: i32) -> Result<Tokenizer, Invalid> {
 }
 
 pub fn limit(request: &pb::BuildPromptRequest) -> Result<Limit, Invalid> {
-    let window = |size| Limit::Window { size, output: request.max_output_tokens.map(Tokens) };
-    match (request.max_prompt_tokens, request.context_window) {
-        (0, 0) => Tokenizer::context_window(&request.model).map(window).ok_or_else(|| {
-            Invalid::new(
-                "max_prompt_tokens",
-                "or context_window is required, unless model has a window that memcar knows",
-            )
-        }),
-        (0, size) => Ok(window(Tokens(size))),
-        (tokens, _) => Ok(Limit::Prompt(Tokens(tokens))),
+    if request.max_prompt_tokens > 0 {
+        return Ok(Limit::Prompt(Tokens(request.max_prompt_tokens)));
+    }
+    let given = (request.context_window > 0).then_some(Tokens(request.context_window));
+    let size = given.or_else(|| Tokenizer::context_window(&request.model)).ok_or_else(|| {
+        Invalid::new("max_prompt_tokens", "or context_window is required, unless model has a window that memcar knows")
+    })?;
+    match request.max_output_tokens.map(Tokens) {
+        Some(output) if output >= size => {
+            Err(Invalid::new("max_output_tokens", format!("must be under the context window of {size}")))
+        }
+        output => Ok(Limit::Window { size, output }),
     }
 }
 

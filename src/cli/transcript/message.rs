@@ -5,12 +5,10 @@ use prost::Message as _;
 
 use super::json::{Json, Object};
 use super::time;
-use crate::api::MAX_REQUEST_BYTES;
+use crate::api::{CALL_ID_BYTES, MAX_REQUEST_BYTES, NAME_BYTES};
 use crate::pb::{Message, Part, PartKind, Role, ToolCall};
 
 /// The API's limits are checked here too, so that a file is refused before any of it is stored.
-const MAX_NAME_BYTES: usize = 256;
-const MAX_CALL_ID_BYTES: usize = 1_024;
 /// Leaves room for the scope and a derived id.
 const MAX_MESSAGE_BYTES: usize = MAX_REQUEST_BYTES - 4_096;
 
@@ -45,14 +43,14 @@ pub fn parse(mut object: Object) -> Result<Message> {
     let role = role(&object.require("role")?)?;
     let mut message = Message {
         role: role.into(),
-        id: object.label(&["id"], MAX_NAME_BYTES)?,
-        name: object.label(&["name"], MAX_NAME_BYTES)?,
+        id: object.label(&["id"], NAME_BYTES)?,
+        name: object.label(&["name"], NAME_BYTES)?,
         time: time::take(&mut object)?,
         ..Message::default()
     };
     match role {
         Role::Assistant => message.tool_calls = tool_calls(&mut object)?,
-        Role::Tool => message.tool_call_id = object.label(&["tool_call_id"], MAX_CALL_ID_BYTES)?,
+        Role::Tool => message.tool_call_id = object.label(&["tool_call_id"], CALL_ID_BYTES)?,
         _ => {}
     }
     // Text under another name would be stored as a part, and never found.
@@ -83,14 +81,14 @@ fn tool_calls(message: &mut Object) -> Result<Vec<ToolCall>> {
 
 fn tool_call(call: &Json) -> Result<ToolCall> {
     let mut call = call.object()?;
-    let id = call.label(&["id"], MAX_CALL_ID_BYTES)?;
+    let id = call.label(&["id"], CALL_ID_BYTES)?;
     let mut function = match call.take(&["function", "custom"]) {
         Some(function) => function.object()?,
         None => call,
     };
     Ok(ToolCall {
         id,
-        name: function.require("name")?.label(MAX_NAME_BYTES)?,
+        name: function.require("name")?.label(NAME_BYTES)?,
         arguments: function.take(&["arguments", "args", "input"]).map_or(Ok(String::new()), |value| value.text())?,
     })
 }

@@ -32,6 +32,8 @@ pub enum OpenError {
     Io(#[from] io::Error),
     #[error(transparent)]
     Sled(#[from] sled::Error),
+    #[error(transparent)]
+    Journal(#[from] crate::journal::Error),
 }
 
 pub struct Store {

@@ -3,7 +3,7 @@
 //! ```text
 //! r <user> <revision> <chunk>    a record
 //! b <user> <digest> <chunk>      a blob
-//! o b <user> <digest>            marks a blob that no record names yet
+//! s <user> <chunk>               the keys that a sweep must delete
 //! p                              set while erased bytes are still in the files
 //! ```
 //!
@@ -11,13 +11,14 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use sled::IVec;
 
 use super::writer::Change;
 use crate::{journal::UserKey, session::Revision, text::Digest};
 
 pub const PURGE_DUE: &[u8] = b"p";
-pub const ORPHAN_MARKS: &[u8] = b"o";
+pub const SWEEP_MARKS: &[u8] = b"s";
 
 /// sled moves a page over 128 KB to a file that it never syncs. A page has up to 17 values, so these stay far below.
 const CHUNK_BYTES: usize = 4096;
@@ -43,10 +44,16 @@ impl Keys {
     pub fn blob(&self, digest: Digest) -> Vec<u8> {
         [b"b", &self.0[..], digest.as_ref()].concat()
     }
+
+    pub fn sweep_mark(&self) -> Vec<u8> {
+        [SWEEP_MARKS, &self.0[..]].concat()
+    }
 }
 
-pub fn orphan_mark(blob: &[u8]) -> IVec {
-    [ORPHAN_MARKS, blob].concat().into()
+/// All the chunks of one value.
+pub fn under(prefix: Vec<u8>) -> Range<Vec<u8>> {
+    let end = [&prefix[..], &u32::MAX.to_be_bytes()].concat();
+    prefix..end
 }
 
 pub fn chunks(prefix: Vec<u8>, value: &[u8]) -> impl Iterator<Item = Change> {
@@ -54,8 +61,23 @@ pub fn chunks(prefix: Vec<u8>, value: &[u8]) -> impl Iterator<Item = Change> {
     value.chunks(CHUNK_BYTES).zip(0..).map(move |(chunk, number)| (key(number), Some(chunk.into())))
 }
 
-/// The revision in the key of a record's chunk.
-pub fn revision_in(key: &[u8]) -> Revision {
-    let revision = key.split_last_chunk::<4>().and_then(|(prefix, _)| prefix.last_chunk());
-    Revision(revision.map_or(0, |bytes| u64::from_be_bytes(*bytes)))
+/// Joins the chunks of each value, and gives it with the prefix of their keys.
+pub fn joined(chunks: sled::Iter) -> impl Iterator<Item = sled::Result<(IVec, Vec<u8>)>> {
+    let prefix = |key: &IVec| key.subslice(0, key.len().saturating_sub(size_of::<u32>()));
+    chunks.peekable().batching(move |chunks| {
+        Some(chunks.next()?.map(|(key, first)| {
+            let (own, mut value) = (prefix(&key), first.to_vec());
+            while let Some(Ok((_, chunk))) =
+                chunks.next_if(|next| next.as_ref().is_ok_and(|(key, _)| prefix(key) == own))
+            {
+                value.extend_from_slice(&chunk);
+            }
+            (own, value)
+        }))
+    })
+}
+
+/// The revision that ends the prefix of a record.
+pub fn revision_in(prefix: &[u8]) -> Revision {
+    Revision(prefix.last_chunk().map_or(0, |bytes| u64::from_be_bytes(*bytes)))
 }

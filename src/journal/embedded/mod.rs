@@ -3,6 +3,7 @@
 mod directory;
 mod keys;
 mod purge;
+mod sweep;
 mod writer;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
@@ -14,8 +15,9 @@ use tokio_util::sync::CancellationToken;
 
 use self::{
     directory::{Directory, Store},
-    keys::{Keys, PURGE_DUE},
-    writer::{Change, Write, Writer},
+    keys::Keys,
+    sweep::Sweep,
+    writer::{Change, Floor, Write, Writer},
 };
 use super::{Commit, Error, Journal, Record, UserKey, record};
 use crate::{
@@ -23,8 +25,9 @@ use crate::{
     text::Digest,
 };
 
-/// A blob goes to the writer in slices of this many chunks, so that other users' commits pass between them.
-const CHUNKS_PER_SLICE: usize = 64;
+/// A larger change goes to the writer in slices: other users' commits pass between them, and sled, which keeps every
+/// version of a page until a batch ends, stays small.
+const SLICE_KEYS: usize = 256;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -46,82 +49,74 @@ impl Embedded {
     /// `failed` is cancelled if a write ever fails, after which sled cannot be trusted until it is reopened.
     pub fn open(settings: &Settings, failed: CancellationToken) -> Result<Self, OpenError> {
         let directory = Arc::new(Directory::lock(&settings.directory)?);
-        let store = directory.open_store()?;
-        sweep_orphans(&store.db)?;
-        let store = Arc::new(RwLock::new(store));
+        let store = Arc::new(RwLock::new(directory.open_store()?));
         let writer = Writer::start(directory.clone(), store.clone(), settings.clone(), failed)?;
-        Ok(Self { writer, store, _directory: directory })
+        let journal = Self { writer, store, _directory: directory };
+        journal.sweep(keys::SWEEP_MARKS)?;
+        Ok(journal)
     }
 
-    fn deletions(&self, prefix: Vec<u8>) -> Result<Vec<Change>, Error> {
-        self.store.read().db.scan_prefix(prefix).keys().map_ok(|key| (key, None)).try_collect().map_err(unreadable)
+    /// Stages `changes` in slices under a mark that says how to take them back.
+    fn stage(&self, keys: &Keys, commit: &Commit, changes: Vec<Change>) -> Result<Vec<Change>, Error> {
+        let new_records = keys.records_after(commit.after);
+        let blobs = commit.blobs.iter().map(|&(digest, _)| keys::under(keys.blob(digest)));
+        let mark = Sweep::of(blobs.chain([new_records.clone()])).mark(keys);
+        let unmark = mark.iter().map(|(key, _)| (key.clone(), None)).collect();
+        self.writer.write(Write { changes: mark, must_be_empty: Some(new_records), ..Write::default() })?;
+        for slice in &changes.into_iter().chunks(SLICE_KEYS) {
+            self.writer.write(Write { changes: slice.collect(), ..Write::default() })?;
+        }
+        Ok(unmark)
+    }
+
+    /// Carries out the sweeps that are marked under `prefix`. One that fails would leave records that must not be read.
+    fn sweep(&self, prefix: &[u8]) -> Result<(), Error> {
+        let write = |changes, sync| self.writer.write(Write { changes, sync, floor: Floor::None, must_be_empty: None });
+        Sweep::carry_out(&self.store, prefix, write).inspect_err(|_| self.writer.fail())
     }
 }
 
 impl Journal for Embedded {
     fn read(&self, user: &UserKey, after: Revision) -> Result<Vec<(Revision, Record)>, Error> {
         let store = self.store.read();
-        let mut chunks = store.db.range(Keys::of(user).records_after(after)).peekable();
-        let (mut records, mut bytes) = (Vec::new(), Vec::new());
-        while let Some(chunk) = chunks.next() {
-            let (key, value) = chunk.map_err(unreadable)?;
-            bytes.extend_from_slice(&value);
-            let revision = keys::revision_in(&key);
-            if !matches!(chunks.peek(), Some(Ok((next, _))) if keys::revision_in(next) == revision) {
-                records.push((revision, record::decode(&bytes)?));
-                bytes.clear();
-            }
-        }
-        Ok(records)
+        let decode = |joined: sled::Result<(sled::IVec, Vec<u8>)>| {
+            let (prefix, bytes) = joined.map_err(unreadable)?;
+            Ok((keys::revision_in(&prefix), record::decode(&bytes)?))
+        };
+        keys::joined(store.db.range(Keys::of(user).records_after(after))).map(decode).collect()
     }
 
     fn blob(&self, user: &UserKey, digest: Digest) -> Result<Arc<Body>, Error> {
-        let mut bytes = Vec::new();
-        for chunk in self.store.read().db.scan_prefix(Keys::of(user).blob(digest)).values() {
-            bytes.extend_from_slice(&chunk.map_err(unreadable)?);
-        }
-        record::decode(&bytes)
+        let found = keys::joined(self.store.read().db.scan_prefix(Keys::of(user).blob(digest))).next();
+        record::decode(&found.ok_or_else(|| Error::Unreadable("a blob is missing".into()))?.map_err(unreadable)?.1)
     }
 
     fn commit(&self, user: &UserKey, commit: &Commit) -> Result<(), Error> {
         let keys = Keys::of(user);
         let mut changes = Vec::new();
         for &(digest, body) in &commit.blobs {
-            let (blob, bytes) = (keys.blob(digest), record::encode(body));
-            let mark = keys::orphan_mark(&blob);
-            let staged = [(mark.clone(), Some(sled::IVec::default()))].into_iter().chain(keys::chunks(blob, &bytes));
-            for slice in &staged.chunks(CHUNKS_PER_SLICE) {
-                self.writer.write(Write { changes: slice.collect(), must_be_empty: None })?;
-            }
-            changes.push((mark, None));
+            changes.extend(keys::chunks(keys.blob(digest), &record::encode(body)));
         }
-        let mut revision = commit.after;
-        for record in commit.records {
-            revision = revision.next();
-            changes.extend(keys::chunks(keys.record(revision), &record::encode(record)));
+        for (record, revision) in commit.records.iter().zip(commit.after.next().0..) {
+            changes.extend(keys::chunks(keys.record(Revision(revision)), &record::encode(record)));
         }
-        let erased_blobs = commit.erased_blobs.iter().map(|&digest| keys.blob(digest));
-        for prefix in commit.erased_records.iter().map(|&revision| keys.record(revision)).chain(erased_blobs) {
-            changes.extend(self.deletions(prefix)?);
-        }
+        let must_be_empty = Some(keys.records_after(commit.after));
         if !commit.erased_records.is_empty() {
-            changes.push((PURGE_DUE.into(), Some(sled::IVec::default())));
+            let records =
+                commit.erased_records.iter().map(|&revision| keys.record(revision)..keys.record(revision.next()));
+            let blobs = commit.erased_blobs.iter().map(|&digest| keys::under(keys.blob(digest)));
+            changes.extend(Sweep::of(records.chain(blobs)).mark(&keys));
+            self.writer.write(Write { changes, must_be_empty, sync: true, floor: Floor::Lowered })?;
+            self.sweep(&keys.sweep_mark())
+        } else if changes.len() > SLICE_KEYS {
+            let finish = |changes| self.writer.write(Write { changes, sync: true, ..Write::default() });
+            self.stage(&keys, commit, changes)
+                .and_then(finish)
+                .or_else(|error| self.sweep(&keys.sweep_mark()).and(Err(error)))
+        } else {
+            self.writer.write(Write { changes, must_be_empty, sync: true, floor: Floor::Full })
         }
-        self.writer.write(Write { changes, must_be_empty: Some(keys.records_after(commit.after)) })
     }
-}
-
-/// Removes the blobs whose commit never came.
-fn sweep_orphans(db: &sled::Db) -> sled::Result<()> {
-    for mark in db.scan_prefix(keys::ORPHAN_MARKS).keys() {
-        let mark = mark?;
-        db.insert(PURGE_DUE, &[])?;
-        for chunk in db.scan_prefix(&mark[keys::ORPHAN_MARKS.len()..]).keys() {
-            db.remove(chunk?)?;
-        }
-        db.remove(mark)?;
-    }
-    Ok(())
 }
 
 fn unreadable(error: sled::Error) -> Error {
@@ -138,19 +133,25 @@ mod tests {
     }
 
     #[test]
-    fn a_commit_at_a_stale_revision_is_refused_and_its_blob_is_swept() {
+    fn a_commit_that_was_refused_or_cut_short_leaves_nothing() {
         let directory = tempfile::tempdir().unwrap();
         let (journal, user) = (open(&directory), UserKey { tenant: String::new(), user: "u".into() });
         let records = &[Record::HeadMoved { session: "s".into(), head: None }];
-        let [kept, orphan] = ["kept", "orphan"].map(|word| Body::of_text(word.repeat(100_000)));
+        let [kept, lost] = ["kept", "lost"].map(|word| Body::of_text(word.repeat(500_000)));
         let commit = |body| Commit { records, blobs: vec![(Body::digest(body), body)], ..Commit::default() };
         journal.commit(&user, &commit(&kept)).unwrap();
-        assert!(matches!(journal.commit(&user, &commit(&orphan)), Err(Error::Conflict)));
+        assert!(matches!(journal.commit(&user, &commit(&lost)), Err(Error::Conflict)));
+
+        let keys = Keys::of(&user);
+        let blob = keys::chunks(keys.blob(lost.digest()), &record::encode(&lost)).collect_vec();
+        let record = keys::chunks(keys.record(Revision(2)), &record::encode(&records[0])).collect_vec();
+        journal.stage(&keys, &Commit { after: Revision(1), ..commit(&lost) }, [blob, record].concat()).unwrap();
+        assert!(journal.blob(&user, lost.digest()).is_ok());
         drop(journal);
 
         let journal = open(&directory);
         assert_eq!(journal.read(&user, Revision::default()).unwrap().len(), 1);
         assert_eq!(journal.blob(&user, kept.digest()).unwrap().text, kept.text);
-        assert!(journal.blob(&user, orphan.digest()).is_err());
+        assert!(journal.blob(&user, lost.digest()).is_err());
     }
 }

@@ -35,10 +35,24 @@ const PURGE_RETRY: Duration = Duration::from_secs(60);
 /// A key, and its new value or none to delete it.
 pub type Change = (IVec, Option<IVec>);
 
+/// How much free space a write must leave. A full disk hangs sled, so writes stop short of it.
+#[derive(Clone, Copy, Default)]
+pub enum Floor {
+    #[default]
+    Full,
+    /// For an erasure, which is how space comes back.
+    Lowered,
+    /// For a sweep, which cannot be refused.
+    None,
+}
+
+#[derive(Default)]
 pub struct Write {
     pub changes: Vec<Change>,
-    /// For a commit, the keys that must still be free. Without them this only stages chunks, and is not synced.
+    /// Keys that another writer would have taken.
     pub must_be_empty: Option<Range<Vec<u8>>>,
+    pub sync: bool,
+    pub floor: Floor,
 }
 
 type Job = (Write, SyncSender<Result<(), Error>>);
@@ -73,11 +87,15 @@ impl Writer {
         Ok(Self { running: Some((jobs, thread)), failed })
     }
 
+    pub fn fail(&self) {
+        self.failed.cancel();
+    }
+
     pub fn write(&self, write: Write) -> Result<(), Error> {
         let (answer, answered) = mpsc::sync_channel(1);
         let sent = self.running.as_ref().and_then(|(jobs, _)| jobs.send((write, answer)).ok());
         sent.and_then(|()| answered.recv_timeout(STALLED_AFTER).ok()).unwrap_or_else(|| {
-            self.failed.cancel();
+            self.fail();
             Err(Error::Failed("a write did not complete".into()))
         })
     }
@@ -123,7 +141,7 @@ impl Worker {
         let mut waiting = Vec::new();
         for (write, answer) in group {
             let outcome = self.apply(&store, &write, &mut free)?;
-            if outcome.is_ok() && write.must_be_empty.is_some() {
+            if outcome.is_ok() && write.sync {
                 waiting.push(answer);
             } else {
                 let _ = answer.send(outcome);
@@ -143,13 +161,15 @@ impl Worker {
         let bytes: usize =
             write.changes.iter().map(|(key, value)| key.len() + value.as_ref().map_or(0, |it| it.len())).sum();
         let size = bytes as u64 * WRITE_AMPLIFICATION;
-        // A full disk hangs sled, so writes stop short of it. An erasure may go further: it is how space comes back.
-        let erases = write.changes.last().is_some_and(|(key, _)| key == PURGE_DUE);
-        let needed = size.saturating_add(self.settings.min_free_bytes / if erases { 4 } else { 1 });
+        let needed = match write.floor {
+            Floor::Full => size.saturating_add(self.settings.min_free_bytes),
+            Floor::Lowered => size + self.settings.min_free_bytes / 4,
+            Floor::None => 0,
+        };
         if *free < needed {
             return Ok(Err(Error::DiskFull { free: *free, needed }));
         }
-        *free -= size;
+        *free = free.saturating_sub(size);
         if let Some(keys) = write.must_be_empty.clone()
             && store.db.range(keys).next().transpose()?.is_some()
         {
