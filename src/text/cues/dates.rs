@@ -155,8 +155,10 @@ pub const NUMBERS: Table = &[
     (Ordinal(1), "first"), (Ordinal(2), "second"), (Ordinal(3), "third"), (Ordinal(4), "fourth"),
 ];
 
-/// The Chinese digits, each at the place of its value.
-pub const DIGITS_ZH: [&str; 10] = ["零〇", "一", "二两", "三", "四", "五", "六", "七", "八", "九"];
+pub const DIGITS_ZH: [(char, i16); 12] = [
+    ('零', 0), ('〇', 0), ('一', 1), ('二', 2), ('两', 2), ('三', 3), ('四', 4), ('五', 5), ('六', 6), ('七', 7), ('八', 8),
+    ('九', 9),
+];
 pub const TEN_ZH: char = '十';
 pub const ORDINAL_ENDINGS: [&str; 4] = ["st", "nd", "rd", "th"];
 

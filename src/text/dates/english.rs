@@ -9,8 +9,7 @@ use crate::text::cues::dates::{Doubt, Part, Unit};
 /// The date that `cues` open with. What stands `before` them settles doubts.
 pub fn date<'a>(before: &[Cue], cues: &'a [Cue]) -> Parsed<'a, When> {
     match *cues {
-        [Portion(part), The, Length(unit), ref rest @ ..] => Some((When::shifted(unit, 0, 0).part(part), rest)),
-        [Portion(part), Length(unit), ref rest @ ..] if part != Part::Early => {
+        [Portion(part), The, Length(unit @ (Unit::Week | Unit::Month | Unit::Year)), ref rest @ ..] => {
             Some((When::shifted(unit, 0, 0).part(part), rest))
         }
         [Portion(part), ref rest @ ..] => {

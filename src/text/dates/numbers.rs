@@ -80,7 +80,7 @@ fn numeric_date(figure: &str) -> Option<Cue> {
 
 /// As `digits`, for a text that opens with Chinese numerals: 二十三, or 二〇二三.
 pub fn chinese(text: &str) -> Option<(Option<Cue>, usize)> {
-    let digit = |c: char| DIGITS_ZH.iter().position(|forms| forms.chars().any(|form| form == c)).map(|at| at as i16);
+    let digit = |c: char| DIGITS_ZH.iter().find(|(digit, _)| *digit == c).map(|(_, value)| *value);
     let length = text.find(|c: char| c.is_ascii() || (c != TEN_ZH && digit(c).is_none())).unwrap_or(text.len());
     let numeral = Some(&text[..length]).filter(|numeral| !numeral.is_empty())?;
     let spelled = |digits: &str| digits.chars().try_fold(0_i16, |sum, c| sum.checked_mul(10)?.checked_add(digit(c)?));

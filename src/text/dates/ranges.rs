@@ -30,7 +30,7 @@ pub fn range<'a>(before: &[Cue], cues: &'a [Cue]) -> Parsed<'a, When> {
         _ => {
             // Most runs have no joining word, and need not be parsed twice.
             cues.iter().take(12).find(|cue| joins(**cue))?;
-            let (start, rest) = single(if is_announced { &[In] } else { before }, cues)?;
+            let (start, rest) = single(if is_announced { &[In] } else { &[On] }, cues)?;
             let (_, rest) = rest.split_first().filter(|(join, _)| joins(**join))?;
             matches!(start.from.base, Base::Months { .. }).then(|| ending(start, rest))??
         }
