@@ -1,0 +1,119 @@
+//! Sums up how the questions of one labelled set fared.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::cli::show::count;
+
+/// One question at one budget.
+pub struct Outcome<'a> {
+    pub category: &'a str,
+    pub budget: u32,
+    /// The share of its evidence that the prompt held whole.
+    pub recall: f64,
+    pub tokens: u32,
+    pub latency: Duration,
+}
+
+type ByBudget = BTreeMap<u32, f64>;
+
+/// Its fields are those of `--json`.
+#[derive(Serialize)]
+pub struct Report<'a> {
+    file: String,
+    /// Null when recall went by words alone.
+    embedder: Option<String>,
+    questions: usize,
+    recall: ByBudget,
+    categories: BTreeMap<&'a str, Category>,
+    mean_tokens: ByBudget,
+    p50_ms: ByBudget,
+    p99_ms: ByBudget,
+}
+
+#[derive(Serialize)]
+struct Category {
+    questions: usize,
+    recall: ByBudget,
+}
+
+impl<'a> Report<'a> {
+    /// Every question has one outcome at each of `budgets`.
+    pub fn new(file: &Path, embedder: Option<String>, budgets: &[u32], outcomes: &[Outcome<'a>]) -> Self {
+        let all: Vec<_> = outcomes.iter().collect();
+        let recall = |some: &[&Outcome]| by_budget(some, |outcome| outcome.recall, mean);
+        let latency = |percent| by_budget(&all, |one| one.latency.as_secs_f64() * 1e3, |ms| percentile(ms, percent));
+        let categories = outcomes.iter().into_group_map_by(|outcome| outcome.category).into_iter();
+        Self {
+            file: file.display().to_string(),
+            embedder,
+            questions: all.len() / budgets.len(),
+            recall: recall(&all),
+            categories: categories
+                .map(|(name, some)| (name, Category { questions: some.len() / budgets.len(), recall: recall(&some) }))
+                .collect(),
+            mean_tokens: by_budget(&all, |outcome| outcome.tokens.into(), mean),
+            p50_ms: latency(50),
+            p99_ms: latency(99),
+        }
+    }
+
+    /// A column for each budget. Labels come last, where their width cannot push a column aside.
+    pub fn table(&self) -> String {
+        let row = |figures: &ByBudget, decimals: usize, label: &str| {
+            format!("{}  {label}\n", figures.values().map(|figure| format!("{figure:>9.decimals$}")).join(""))
+        };
+        let embedder = self.embedder.as_deref().unwrap_or("words alone");
+        let categories = self.categories.iter().map(|(name, category)| {
+            row(&category.recall, 3, &format!("  {name} ({})", count(category.questions, "question")))
+        });
+        [
+            format!("{}: {}, {embedder}\n", self.file, count(self.questions, "question")),
+            row(&self.recall.keys().map(|&budget| (budget, budget.into())).collect(), 0, "budget"),
+            row(&self.recall, 3, "recall"),
+            categories.collect(),
+            row(&self.mean_tokens, 0, "prompt tokens, mean"),
+            row(&self.p50_ms, 2, "latency in ms, p50"),
+            row(&self.p99_ms, 2, "latency in ms, p99"),
+        ]
+        .concat()
+    }
+}
+
+/// `sum_up` gets at least one figure, in rising order. Its result is kept to three decimals.
+fn by_budget(outcomes: &[&Outcome], figure: impl Fn(&Outcome) -> f64, sum_up: impl Fn(&[f64]) -> f64) -> ByBudget {
+    let groups = outcomes.iter().map(|outcome| (outcome.budget, figure(outcome))).into_group_map();
+    let summed = groups.into_iter().map(|(budget, mut figures)| {
+        figures.sort_by(f64::total_cmp);
+        (budget, (sum_up(&figures) * 1e3).round() / 1e3)
+    });
+    summed.collect()
+}
+
+fn mean(figures: &[f64]) -> f64 {
+    figures.iter().sum::<f64>() / figures.len() as f64
+}
+
+/// By nearest rank.
+fn percentile(sorted: &[f64], percent: usize) -> f64 {
+    sorted[(sorted.len() * percent).div_ceil(100) - 1]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_question_weighs_the_same_whatever_its_category() {
+        let outcomes = [("dates", 1.0, 4), ("dates", 0.5, 1), ("names", 0.0, 2)].map(|(category, recall, ms)| {
+            Outcome { category, budget: 500, recall, tokens: 300, latency: Duration::from_millis(ms) }
+        });
+        let report = Report::new(Path::new("set"), None, &[500], &outcomes);
+        assert_eq!((report.recall[&500], report.categories["dates"].recall[&500]), (0.5, 0.75));
+        assert_eq!((report.p50_ms[&500], report.p99_ms[&500]), (2.0, 4.0));
+    }
+}
