@@ -21,10 +21,10 @@ const GRAPH_FROM: usize = 20_000;
 /// A graph is built anew once the rows that came after it are more than one in this many.
 const STALE_AT_ONE_IN: usize = 5;
 /// How many candidates a search of the graph keeps: at least this many, and this many for each hit asked for.
-const MIN_BEAM: usize = 128;
-const BEAM_PER_HIT: usize = 3;
+const MIN_BEAM: usize = 64;
+const BEAM_PER_HIT: usize = 2;
 /// About how many rows can be scanned in the time that the graph takes for each candidate it keeps.
-const ROWS_PER_CANDIDATE: usize = 150;
+const ROWS_PER_CANDIDATE: usize = 300;
 
 /// The vectors of one model, by passage number.
 #[derive(Default)]
@@ -62,10 +62,6 @@ impl Vectors {
         if self.live < self.rows.len() / 2 {
             self.compact();
         }
-    }
-
-    pub fn contains(&self, id: u32) -> bool {
-        self.row(id).is_some()
     }
 
     pub fn get(&self, id: u32) -> Option<Vector> {

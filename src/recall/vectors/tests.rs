@@ -66,7 +66,7 @@ fn any_history_answers_like_a_plain_map() {
                 map.insert(id, vector);
             }
             let id = rng.u32(..1_600);
-            assert_eq!((set.contains(id), set.get(id).as_ref()), (map.contains_key(&id), map.get(&id).copied()));
+            assert_eq!(set.get(id).as_ref(), map.get(&id).copied());
             assert_eq!(set.similarity(id, vector), map.get(&id).map(|stored| stored.cosine(vector)));
             if step % 100 == 0 {
                 let (k, one_in) = (rng.usize(..60), rng.u32(1..50));
