@@ -1,6 +1,7 @@
 //! The harness: the real binary on ports of its own, with a data directory that lives as long as the test.
 
 mod chat;
+mod endpoint;
 mod inputs;
 mod prompt;
 mod refusal;
@@ -16,13 +17,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-use memcar::pb::{Scope, memory_service_client::MemoryServiceClient};
+use memcar::pb::{
+    EmbedderState, GetStatusRequest, GetStatusResponse, Scope, memory_service_client::MemoryServiceClient,
+};
 use parking_lot::Mutex;
 use tempfile::TempDir;
 use tokio::sync::oneshot;
 use tonic::transport::{Channel, Endpoint};
 
-pub use self::{chat::Chat, inputs::*, prompt::*, refusal::Refusal};
+pub use self::{chat::Chat, endpoint::*, inputs::*, prompt::*, refusal::Refusal};
 
 pub type Client = MemoryServiceClient<Channel>;
 
@@ -35,6 +38,7 @@ pub struct Pod {
     /// Shared with every chat, so that chats outlive a restart.
     channel: Arc<Mutex<Channel>>,
     flags: Vec<String>,
+    variables: Vec<(String, String)>,
     dir: TempDir,
 }
 
@@ -44,11 +48,26 @@ impl Pod {
     }
 
     pub async fn start_with(flags: &[&str]) -> Self {
+        Self::start_in(&[], flags).await
+    }
+
+    /// With the real default model, which the first test to need it downloads.
+    pub async fn start_with_model() -> Self {
+        let pod = Self::start_with(&["--embedder", "minilm"]).await;
+        pod.chat("anyone", "").idle().await;
+        let status = pod.status().await;
+        assert_eq!(status.embedder_state(), EmbedderState::Ready, "{}", status.embedder_problem);
+        pod
+    }
+
+    /// With these variables in its environment.
+    pub async fn start_in(variables: &[(&str, &str)], flags: &[&str]) -> Self {
+        let variables: Vec<_> = variables.iter().map(|&(name, value)| (name.into(), value.into())).collect();
         let dir = tempfile::tempdir().unwrap();
         let flags: Vec<_> = flags.iter().map(ToString::to_string).collect();
-        let server = Server::start(serve(dir.path(), &flags)).await;
+        let server = Server::start(serve(dir.path(), &variables, &flags)).await;
         let channel = Arc::new(Mutex::new(connect(&format!("http://{}", server.address)).await));
-        Self { server, channel, flags, dir }
+        Self { server, channel, flags, variables, dir }
     }
 
     /// The gRPC listener, as `127.0.0.1:PORT`. A restart changes it.
@@ -78,6 +97,23 @@ impl Pod {
         Chat::new(self.channel.clone(), scope)
     }
 
+    pub async fn status(&self) -> GetStatusResponse {
+        self.client().get_status(GetStatusRequest {}).await.unwrap().into_inner()
+    }
+
+    /// Waits until the embedder is in this state.
+    pub async fn embedder_becomes(&self, state: EmbedderState) -> GetStatusResponse {
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            let status = self.status().await;
+            if status.embedder_state() == state {
+                return status;
+            }
+            assert!(Instant::now() < deadline, "gave up waiting for {state:?}: {status:?}");
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+    }
+
     /// Sends SIGKILL, and waits until the process and its log have ended.
     pub fn kill(&mut self) {
         self.server.kill();
@@ -86,7 +122,7 @@ impl Pod {
     /// Kills the server if it runs, so that nothing can rely on a clean exit, and starts it on the same directory.
     pub async fn restart(&mut self) {
         self.kill();
-        self.server = Server::start(serve(self.dir.path(), &self.flags)).await;
+        self.server = Server::start(serve(self.dir.path(), &self.variables, &self.flags)).await;
         let channel = connect(&format!("http://{}", self.server.address)).await;
         *self.channel.lock() = channel;
     }
@@ -108,7 +144,7 @@ impl Pod {
 
     /// Starts another server on this directory, expects it to give up, and returns what it said.
     pub async fn failed_start(&self) -> String {
-        let (mut server, ready) = Server::spawn(serve(self.dir.path(), &self.flags));
+        let (mut server, ready) = Server::spawn(serve(self.dir.path(), &self.variables, &self.flags));
         let ready = tokio::time::timeout(PATIENCE, ready).await.expect("the server neither serves nor exits");
         assert!(ready.is_err(), "the server started");
         assert!(!server.exit_status().await.success());
@@ -162,20 +198,22 @@ pub async fn connect(uri: &str) -> Channel {
     Endpoint::from_shared(uri.to_owned()).unwrap().timeout(PATIENCE).connect().await.unwrap()
 }
 
-/// The binary, deaf to any configuration in the environment of whoever runs the tests.
+/// The binary, deaf to any configuration in the environment of whoever runs the tests. It goes by words alone,
+/// unless a flag says otherwise.
 pub fn memcar() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_memcar"));
     for (name, _) in env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("MEMCAR_")) {
         command.env_remove(name);
     }
-    command.env_remove("RUST_LOG");
+    command.env_remove("RUST_LOG").env("MEMCAR_EMBEDDER", "none");
+    command.env("MEMCAR_MODEL_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("models"));
     command
 }
 
-fn serve(dir: &Path, flags: &[String]) -> Command {
+fn serve(dir: &Path, variables: &[(String, String)], flags: &[String]) -> Command {
     let mut command = memcar();
-    command.args(["serve", "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0", "--embedder", "none"]);
-    command.arg("--data-dir").arg(dir).args(flags);
+    command.args(["serve", "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0"]);
+    command.arg("--data-dir").arg(dir).args(flags).envs(variables.iter().cloned());
     command
 }
 

@@ -121,8 +121,21 @@ impl Chat {
     /// Searches once the background work is done, so that an empty answer means that nothing is there.
     pub async fn search(&self, query: &str) -> Vec<Hit> {
         self.idle().await;
-        let request = SearchRequest { scope: self.scope(), query: query.into(), limit: 0 };
-        self.client().search(request).await.unwrap().into_inner().hits
+        self.try_search(self.search_request(query)).await.unwrap()
+    }
+
+    pub fn search_request(&self, query: &str) -> SearchRequest {
+        SearchRequest { scope: self.scope(), query: query.into(), ..Default::default() }
+    }
+
+    /// Searches at once, whatever work is pending.
+    pub async fn try_search(&self, request: SearchRequest) -> Result<Vec<Hit>, Status> {
+        Ok(self.client().search(request).await?.into_inner().hits)
+    }
+
+    /// The best hit right now, if there is one.
+    pub async fn best(&self, query: &str) -> Option<Hit> {
+        self.try_search(self.search_request(query)).await.unwrap().into_iter().next()
     }
 
     pub async fn found(&self, query: &str) -> Vec<String> {

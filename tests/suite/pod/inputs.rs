@@ -33,6 +33,7 @@ fn message(role: Role, text: &str) -> Message {
 pub trait MessageExt {
     fn id(self, id: &str) -> Self;
     fn at(self, time: &str) -> Self;
+    fn by(self, name: &str) -> Self;
     fn part(self, kind: PartKind, data: impl Into<Vec<u8>>) -> Self;
 }
 
@@ -43,6 +44,10 @@ impl MessageExt for Message {
 
     fn at(self, time: &str) -> Self {
         Self { time: at(time), ..self }
+    }
+
+    fn by(self, name: &str) -> Self {
+        Self { name: name.into(), ..self }
     }
 
     fn part(mut self, kind: PartKind, data: impl Into<Vec<u8>>) -> Self {

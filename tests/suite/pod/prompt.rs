@@ -99,6 +99,11 @@ impl Prompt {
         self.all(kind).iter().any(|(message, _)| message.content.contains(text))
     }
 
+    /// The text of all its notes.
+    pub fn notes(&self) -> String {
+        self.all(OriginKind::Note).iter().map(|(message, _)| message.content.as_str()).collect()
+    }
+
     pub fn parts(&self, kind: PartKind) -> impl Iterator<Item = &Part> {
         self.messages.iter().flat_map(|message| &message.parts).filter(move |part| part.kind() == kind)
     }
