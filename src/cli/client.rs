@@ -11,6 +11,9 @@ use crate::pb::Scope;
 use crate::pb::memory_service_client::MemoryServiceClient;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+/// Far under the request limit, so that a progress bar moves and the user's live requests get their turn.
+const BATCH_BYTES: usize = 1 << 20;
+const BATCH_ITEMS: usize = 2_000;
 
 pub type Client = MemoryServiceClient<Channel>;
 
@@ -44,6 +47,17 @@ impl Target {
     }
 }
 
+/// What a prompt or a search may draw on beside the conversation, and how it reads dates.
+#[derive(clap::Args)]
+pub struct Lookup {
+    /// A collection of documents to draw on, the user's own or a shared one; may be repeated
+    #[arg(long = "collection", env = "MEMCAR_COLLECTION", value_name = "NAME")]
+    pub collections: Vec<String>,
+    /// The user's time zone, as an IANA name or an offset such as +08:00; the default is the server's
+    #[arg(long, env = "MEMCAR_TIME_ZONE", allow_hyphen_values = true)]
+    pub time_zone: Option<String>,
+}
+
 pub async fn connect(address: &str) -> anyhow::Result<Client> {
     let has_scheme = address.starts_with("unix:") || address.contains("://");
     let uri = if has_scheme { address.to_owned() } else { format!("http://{address}") };
@@ -55,6 +69,19 @@ pub async fn connect(address: &str) -> anyhow::Result<Client> {
     })?;
     // A prompt is as large as the budget that was asked for, which may be over gRPC's default limit.
     Ok(Client::new(channel).max_decoding_message_size(usize::MAX))
+}
+
+/// Runs of items that each make one request. An item over the limits goes alone.
+pub fn batches<T>(mut items: &[T], size: impl Fn(&T) -> usize) -> impl Iterator<Item = &[T]> {
+    std::iter::from_fn(move || {
+        let mut bytes = 0;
+        let fitting = items.iter().take(BATCH_ITEMS).take_while(|item| {
+            bytes += size(item);
+            bytes <= BATCH_BYTES
+        });
+        let length = fitting.count().max(1);
+        items.split_off(..length)
+    })
 }
 
 /// The body of a response, or the server's own words for what went wrong, without the wire's details.

@@ -1,6 +1,6 @@
 //! `memcar prompt`: shows the prompt that a model would get next.
 
-use super::client::{Target, answer};
+use super::client::{Lookup, Target, answer};
 use super::{show, stdio};
 use crate::pb::{BuildPromptRequest, Message, Role};
 
@@ -24,6 +24,8 @@ pub struct Args {
     #[arg(long, env = "MEMCAR_STORE", value_parser = clap::builder::BoolishValueParser::new())]
     store: bool,
     #[command(flatten)]
+    lookup: Lookup,
+    #[command(flatten)]
     target: Target,
 }
 
@@ -35,6 +37,8 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         messages: if args.message.is_empty() { vec![] } else { vec![message] },
         max_prompt_tokens: args.max_tokens,
         model: args.model.unwrap_or_default(),
+        collections: args.lookup.collections,
+        time_zone: args.lookup.time_zone.unwrap_or_default(),
         preview: !args.store,
         ..BuildPromptRequest::default()
     };

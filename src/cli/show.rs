@@ -1,9 +1,11 @@
 //! The server's answers as text for a person.
 
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use itertools::Itertools;
+use jiff::tz::TimeZone;
 
 use crate::api::time::from_wire;
-use crate::pb::{BuildPromptResponse, Hit, Message, Origin, OriginKind, Role};
+use crate::pb::{BuildPromptResponse, CollectionInfo, Document, Hit, Message, Origin, OriginKind, Role};
 
 /// Each message under a heading, then where the tokens went.
 pub fn prompt(prompt: &BuildPromptResponse) -> String {
@@ -11,12 +13,42 @@ pub fn prompt(prompt: &BuildPromptResponse) -> String {
     messages.chain([totals(prompt)]).join("\n")
 }
 
-/// A hit under a heading that says who said it, when and where.
-pub fn hit(hit: &Hit) -> String {
-    let date = hit.time.and_then(from_wire).map(|time| time.strftime("%F").to_string()).unwrap_or_default();
-    let session = hit.source.as_ref().map_or("", |source| &source.session_id);
-    let heading = heading(&[speaker(hit.role()), &hit.name, &date, session, &format!("score {:.2}", hit.score)]);
-    format!("{heading}\n{}\n", hit.text.trim_end())
+/// A hit under a heading that says where it is from, then its signals, the strongest first.
+pub fn hit(hit: &Hit, zone: &TimeZone) -> String {
+    let (date, score) = (date(hit.time, zone), format!("score {:.2}", hit.score));
+    let source = hit.source.clone().unwrap_or_default();
+    let heading = match &source.collection {
+        Some(collection) => {
+            let path = [&hit.title].into_iter().chain(&hit.headings).join(" > ");
+            heading(&["document", &path, &date, &collection.name, &source.document_id, &score])
+        }
+        None => heading(&[speaker(hit.role()), &hit.name, &date, &source.session_id, &score]),
+    };
+    let signals = hit.signals.iter().sorted_by(|a, b| b.1.abs().total_cmp(&a.1.abs()).then(a.0.cmp(b.0)));
+    let signals = signals.map(|(name, weight)| format!("{name} {weight:+.2}")).join(", ");
+    let explanation = if signals.is_empty() { signals } else { format!("   signals: {signals}\n") };
+    format!("{heading}\n{}\n{explanation}", hit.text.trim_end())
+}
+
+/// One line, with tabs between the fields, for `cut` and the like.
+pub fn document(document: &Document) -> String {
+    let (date, passages) = (date(document.time, &TimeZone::UTC), count(document.passage_count as usize, "passage"));
+    format!("{}\t{date}\t{passages}\t{}\n", document.id, document.title)
+}
+
+/// One line, as for a document.
+pub fn collection(info: &CollectionInfo) -> String {
+    let collection = info.collection.clone().unwrap_or_default();
+    let kind = if collection.shared { "shared" } else { "private" };
+    let (documents, lists) =
+        (count(info.document_count as usize, "document"), count(info.synonyms_count as usize, "list"));
+    format!("{}\t{kind}\t{documents}\t{lists} of synonyms\n", collection.name)
+}
+
+/// Drawn on standard error, and only if that is a terminal.
+pub fn progress_bar(total: usize, things: &'static str) -> anyhow::Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} {msg}, {eta} left")?;
+    Ok(ProgressBar::new(total as u64).with_style(style).with_message(things).with_finish(ProgressFinish::AndClear))
 }
 
 /// "1 message", "2 messages".
@@ -49,6 +81,10 @@ fn totals(prompt: &BuildPromptResponse) -> String {
         prompt.epoch,
         prompt.stable_token_count,
     )
+}
+
+fn date(time: Option<prost_types::Timestamp>, zone: &TimeZone) -> String {
+    time.and_then(from_wire).map(|time| zone.to_datetime(time).date().to_string()).unwrap_or_default()
 }
 
 fn heading(labels: &[&str]) -> String {
