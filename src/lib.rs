@@ -4,8 +4,10 @@ pub mod cli;
 
 mod api;
 mod condense;
+mod documents;
 mod journal;
 mod memory;
+mod models;
 mod profile;
 mod prompt;
 mod recall;

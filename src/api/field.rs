@@ -1,8 +1,11 @@
 //! Checks of single fields. An error names the field by its path, and never quotes its value.
 
-use jiff::Timestamp;
+use std::collections::BTreeMap;
+
+use jiff::{Timestamp, tz::TimeZone};
 
 pub const NAME_BYTES: usize = 256;
+const METADATA_BYTES: usize = 64 << 10;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{field} {problem}")]
@@ -26,6 +29,34 @@ pub fn at_most<T: AsRef<str>>(field: &str, value: T, max_bytes: usize) -> Result
 
 pub fn required<T: AsRef<str>>(field: &str, value: T) -> Result<T, Invalid> {
     if value.as_ref().trim().is_empty() { Err(Invalid::new(field, "is required")) } else { Ok(value) }
+}
+
+pub fn few<T>(field: &str, items: Vec<T>, most: usize) -> Result<Vec<T>, Invalid> {
+    match items.len() {
+        count if count > most => Err(Invalid::new(field, format!("has {count} items; the limit is {most}"))),
+        _ => Ok(items),
+    }
+}
+
+pub fn fraction(field: &str, value: Option<f32>) -> Result<Option<f32>, Invalid> {
+    if value.is_none_or(|value| (0.0..=1.0).contains(&value)) {
+        Ok(value)
+    } else {
+        Err(Invalid::new(field, "must be from 0 to 1"))
+    }
+}
+
+pub fn metadata(metadata: BTreeMap<String, String>) -> Result<BTreeMap<String, String>, Invalid> {
+    if metadata.iter().map(|(key, value)| key.len() + value.len()).sum::<usize>() > METADATA_BYTES {
+        return Err(Invalid::new("metadata", format!("is over the limit of {METADATA_BYTES} bytes")));
+    }
+    Ok(metadata)
+}
+
+pub fn time_zone(name: &str, default: &TimeZone) -> Result<TimeZone, Invalid> {
+    let invalid =
+        |_| Invalid::new("time_zone", "is neither an IANA name, such as Asia/Shanghai, nor an offset, such as +08:00");
+    if name.is_empty() { Ok(default.clone()) } else { super::time::zone(name).map_err(invalid) }
 }
 
 pub fn time(field: &str, value: Option<prost_types::Timestamp>) -> Result<Option<Timestamp>, Invalid> {

@@ -16,3 +16,10 @@ pub use server::{Listeners, serve};
 
 /// Twice the largest tool output that agents are known to bring.
 pub const MAX_REQUEST_BYTES: usize = 32 << 20;
+
+/// What holds for a request that does not say.
+#[derive(Clone, Debug)]
+pub struct Defaults {
+    pub time_zone: jiff::tz::TimeZone,
+    pub collections: Vec<String>,
+}

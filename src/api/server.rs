@@ -19,7 +19,7 @@ use tonic::{
 };
 use tonic_health::ServingStatus;
 
-use super::{MAX_REQUEST_BYTES, admin, service::Service, size_limit};
+use super::{Defaults, MAX_REQUEST_BYTES, admin, service::Service, size_limit};
 use crate::{
     memory::Memory,
     pb::memory_service_server::{MemoryServiceServer, SERVICE_NAME},
@@ -70,7 +70,12 @@ impl Listeners {
 }
 
 /// Serves until `stop` is cancelled and the running requests have finished.
-pub async fn serve(memory: Arc<Memory>, listeners: Listeners, stop: CancellationToken) -> anyhow::Result<()> {
+pub async fn serve(
+    memory: Arc<Memory>,
+    defaults: Defaults,
+    listeners: Listeners,
+    stop: CancellationToken,
+) -> anyhow::Result<()> {
     let (health, health_service) = tonic_health::server::health_reporter();
     health.set_service_status(SERVICE_NAME, ServingStatus::Serving).await;
     let reflection = || {
@@ -78,14 +83,15 @@ pub async fn serve(memory: Arc<Memory>, listeners: Listeners, stop: Cancellation
             .register_encoded_file_descriptor_set(DESCRIPTORS)
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
-    let routes: Routes =
-        Routes::new(MemoryServiceServer::new(Service { memory }).max_decoding_message_size(MAX_REQUEST_BYTES))
-            .add_service(health_service)
-            .add_service(reflection().build_v1()?)
-            .add_service(reflection().build_v1alpha()?)
-            .into_axum_router()
-            .layer(axum::middleware::map_response(size_limit::explain))
-            .into();
+    let routes: Routes = Routes::new(
+        MemoryServiceServer::new(Service { memory, defaults }).max_decoding_message_size(MAX_REQUEST_BYTES),
+    )
+    .add_service(health_service)
+    .add_service(reflection().build_v1()?)
+    .add_service(reflection().build_v1alpha()?)
+    .into_axum_router()
+    .layer(axum::middleware::map_response(size_limit::explain))
+    .into();
     let server = || {
         Server::builder()
             .initial_stream_window_size(FLOW_WINDOW)

@@ -9,13 +9,15 @@ use tokio::task::block_in_place;
 use tonic::{Request, Response, Status};
 
 use super::{
-    convert::{self, message, prompt as convert_prompt},
-    field::{self, NAME_BYTES},
+    Defaults,
+    convert::{self, document, message, prompt as convert_prompt},
+    field::{self, Invalid, NAME_BYTES},
     page::{self, PAGE_BYTES},
     time,
 };
 use crate::{
     condense,
+    documents::Synonyms,
     memory::{Append, Error, Memory, MessageFilter, Target, User, Whole},
     pb::{self, memory_service_server::MemoryService},
     prompt,
@@ -23,7 +25,6 @@ use crate::{
     text::Tokens,
 };
 
-const DEFAULT_HITS: u32 = 10;
 const DEFAULT_CONDENSED: u32 = 2_000;
 const FACT_BYTES: usize = 4 << 10;
 
@@ -31,20 +32,23 @@ type Answer<T> = Result<Response<T>, Status>;
 
 pub struct Service {
     pub memory: Arc<Memory>,
+    pub defaults: Defaults,
 }
 
 #[tonic::async_trait]
 impl MemoryService for Service {
     async fn build_prompt(&self, request: Request<pb::BuildPromptRequest>) -> Answer<pb::BuildPromptResponse> {
-        let wire = request.into_inner();
+        let mut wire = request.into_inner();
         let request_id = convert::request_id("BuildPrompt", &wire.request_id, &wire)?;
+        let clock = Timestamp::now();
+        let now = field::time("now", wire.now)?.unwrap_or(clock);
+        let documents = document::for_prompt(&mut wire, &self.defaults.collections, now)?;
         let limit = convert_prompt::limit(&wire);
         let (user, session) = convert::session_scope(wire.scope)?;
-        let clock = Timestamp::now();
         let append = Append {
             session: session.clone(),
             from: message::continuation(wire.after_message_id, wire.from_start)?,
-            messages: message::drafts(wire.messages, field::time("now", wire.now)?.unwrap_or(clock))?,
+            messages: message::drafts(wire.messages, now)?,
             clock,
             request: request_id.filter(|_| !wire.preview),
         };
@@ -53,12 +57,15 @@ impl MemoryService for Service {
             system: wire.system,
             tools: wire.tools,
             turn_context: wire.turn_context,
+            now,
+            zone: field::time_zone(&wire.time_zone, &self.defaults.time_zone)?,
+            documents,
             budget: limit?.into(),
             tokenizer: convert_prompt::tokenizer(&wire.model, wire.encoding)?,
             model: wire.model,
             reported: (wire.reported_prompt_tokens > 0).then_some(Tokens(wire.reported_prompt_tokens)),
         };
-        let built = self.memory.with_user(&user, |user| user.build_prompt(append, &request, wire.preview)).await?;
+        let built = self.memory.build_prompt(&user, append, &request, wire.preview).await?;
         Ok(Response::new(built.into()))
     }
 
@@ -148,23 +155,11 @@ impl MemoryService for Service {
     }
 
     async fn search(&self, request: Request<pb::SearchRequest>) -> Answer<pb::SearchResponse> {
-        let wire = request.into_inner();
-        let (user, _) = convert::scope(wire.scope)?;
-        let query = field::required("query", wire.query)?;
-        let limit = page::size(if wire.limit == 0 { DEFAULT_HITS } else { wire.limit }, 1_000);
-        let found = self.memory.with_user(&user, |user| user.search(&query, limit)).await?;
-        let hits = found.into_iter().map(|(excerpt, reference)| {
-            let header = excerpt.message.as_ref().map(|message| &message.header);
-            pb::Hit {
-                text: excerpt.text().to_owned(),
-                score: excerpt.score,
-                source: Some(reference.into()),
-                role: header.map_or(pb::Role::Unspecified, |header| header.role.into()).into(),
-                name: header.map(|header| header.name.clone()).unwrap_or_default(),
-                time: Some(time::to_wire(excerpt.time)),
-            }
-        });
-        Ok(Response::new(pb::SearchResponse { hits: hits.collect() }))
+        let mut wire = request.into_inner();
+        let (user, _) = convert::scope(wire.scope.take())?;
+        let found = self.memory.search(&user, &convert::search::search(wire, &self.defaults)?).await?;
+        let (hits, _) = page::fill(found.into_iter().map(|hit| Ok::<_, Error>((0, hit.into()))), usize::MAX)?;
+        Ok(Response::new(pb::SearchResponse { hits }))
     }
 
     async fn condense(&self, request: Request<pb::CondenseRequest>) -> Answer<pb::CondenseResponse> {
@@ -254,6 +249,83 @@ impl MemoryService for Service {
             Err(_) => 0,
         };
         Ok(Response::new(pb::DeleteFactResponse { deleted: erased > 0 }))
+    }
+
+    async fn put_documents(&self, request: Request<pb::PutDocumentsRequest>) -> Answer<pb::PutDocumentsResponse> {
+        let wire = request.into_inner();
+        let request = convert::request_id("PutDocuments", &wire.request_id, &wire)?;
+        let (owner, collection) = document::collection(wire.scope, wire.collection)?;
+        let documents = block_in_place(|| document::documents(&collection, wire.documents, Timestamp::now()))?;
+        let stored = self.memory.with_user(&owner, |owner| owner.put_documents(documents, request)).await?;
+        let passage_count = stored.iter().map(|document| document.passage_count() as u32).sum();
+        Ok(Response::new(pb::PutDocumentsResponse { stored_count: stored.len() as u32, passage_count }))
+    }
+
+    async fn list_documents(&self, request: Request<pb::ListDocumentsRequest>) -> Answer<pb::ListDocumentsResponse> {
+        let wire = request.into_inner();
+        let (owner, collection) = document::collection(wire.scope, wire.collection)?;
+        let (after, size) = (Revision(page::position(&wire.page_token)?), page::size(wire.page_size, 1_000));
+        let list = |owner: &mut User| {
+            page::fill(owner.documents(&collection.name, after).map(|(at, it)| Ok((at.0, it.as_ref().into()))), size)
+        };
+        let (documents, next_page_token) = self.memory.with_user(&owner, list).await?;
+        Ok(Response::new(pb::ListDocumentsResponse { documents, next_page_token }))
+    }
+
+    async fn delete_documents(
+        &self,
+        request: Request<pb::DeleteDocumentsRequest>,
+    ) -> Answer<pb::DeleteDocumentsResponse> {
+        let wire = request.into_inner();
+        let request = convert::request_id("DeleteDocuments", &wire.request_id, &wire)?;
+        let (owner, collection) = document::collection(wire.scope, wire.collection)?;
+        if wire.all != wire.document_ids.is_empty() {
+            return Err(Invalid::new("document_ids", "or all is required, and not both").into());
+        }
+        let keys = wire.document_ids.iter().map(|id| collection.key(id)).collect();
+        let target = if wire.all { Target::Collection(&collection.name) } else { Target::Documents(&keys) };
+        let erased = self.memory.with_user(&owner, |owner| owner.erase(target, request)).await?;
+        Ok(Response::new(pb::DeleteDocumentsResponse { document_count: erased as u32 }))
+    }
+
+    async fn put_synonyms(&self, request: Request<pb::PutSynonymsRequest>) -> Answer<pb::PutSynonymsResponse> {
+        let wire = request.into_inner();
+        let request = convert::request_id("PutSynonyms", &wire.request_id, &wire)?;
+        let (owner, collection) = document::collection(wire.scope, wire.collection)?;
+        let synonyms = Synonyms { collection, lists: document::synonyms(wire.synonyms)? };
+        self.memory.with_user(&owner, |owner| owner.put_synonyms(synonyms, request)).await?;
+        Ok(Response::new(pb::PutSynonymsResponse {}))
+    }
+
+    async fn list_collections(
+        &self,
+        request: Request<pb::ListCollectionsRequest>,
+    ) -> Answer<pb::ListCollectionsResponse> {
+        let wire = request.into_inner();
+        let (tenant, listed) = (convert::tenant_scope(&wire.scope)?, page::position(&wire.page_token)?);
+        let user = wire
+            .scope
+            .filter(|scope| !scope.user_id.is_empty())
+            .map(|scope| convert::scope(Some(scope)))
+            .transpose()?;
+        let mut all = Vec::new();
+        for (owner, shared) in [(tenant, true)].into_iter().chain(user.map(|(user, _)| (user, false))) {
+            let list = |owner: &mut User| {
+                all.extend(owner.collections().map(|(name, it)| pb::CollectionInfo {
+                    collection: Some(pb::Collection { name: name.to_string(), shared }),
+                    document_count: it.documents.len() as u32,
+                    synonyms_count: it.synonyms.len() as u32,
+                }));
+                Ok(())
+            };
+            self.memory.with_user(&owner, list).await?;
+        }
+        let (collections, next_page_token) = page::fill((1..).zip(all).skip(listed as usize).map(Ok::<_, Error>), 100)?;
+        Ok(Response::new(pb::ListCollectionsResponse { collections, next_page_token }))
+    }
+
+    async fn get_status(&self, _: Request<pb::GetStatusRequest>) -> Answer<pb::GetStatusResponse> {
+        Ok(Response::new(self.memory.embedder.status().into()))
     }
 
     async fn forget_user(&self, request: Request<pb::ForgetUserRequest>) -> Answer<pb::ForgetUserResponse> {

@@ -21,10 +21,12 @@ pub struct Args {
     /// The most tokens that each prompt may take
     #[arg(long, env = "MEMCAR_MAX_TOKENS", default_value_t = 1_000, value_parser = clap::value_parser!(u32).range(1..))]
     max_tokens: u32,
+    #[command(flatten)]
+    config: super::serve::Config,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let server = Scratch::start().await?;
+    let server = Scratch::start(&args.config, None).await?;
     let played = play(server.address(), args.max_tokens).await;
     played.and(server.stop().await)
 }

@@ -3,19 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::ProgressBar;
 use prost::Message as _;
 
-use super::client::{Client, Target, answer};
+use super::client::{Client, Target, answer, batches};
 use super::placement::Sessions;
-use super::show::count;
+use super::show::{count, progress_bar};
 use super::stdio;
 use super::transcript::{self, Conversation};
 use crate::pb::{AppendMessagesRequest, Message, Scope};
 
-/// Far under the request limit, so that the bar moves and the user's live requests get their turn.
-const BATCH_BYTES: usize = 1 << 20;
-const BATCH_MESSAGES: usize = 2_000;
 /// The report names this many sessions, and counts the rest.
 const SESSIONS_LISTED: usize = 20;
 
@@ -41,7 +38,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
 
     let mut client = args.target.connect().await?;
     let mut sessions = Sessions::list(client.clone(), &args.target).await?;
-    let bar = progress_bar(total)?;
+    let bar = progress_bar(total, "messages")?;
     let (mut stored, mut lines) = (0, Vec::new());
     for conversation in &conversations {
         let place = match &args.session {
@@ -67,32 +64,13 @@ fn read(path: &Path) -> anyhow::Result<Vec<Conversation>> {
 /// Stores messages batch by batch, and returns how many were new.
 async fn append(client: &mut Client, scope: Scope, messages: &[Message], bar: &ProgressBar) -> anyhow::Result<usize> {
     let mut stored = 0;
-    for batch in batches(messages) {
+    for batch in batches(messages, Message::encoded_len) {
         let request =
             AppendMessagesRequest { scope: Some(scope.clone()), messages: batch.to_vec(), ..Default::default() };
         stored += answer(client.append_messages(request).await)?.stored_count as usize;
         bar.inc(batch.len() as u64);
     }
     Ok(stored)
-}
-
-/// Runs of messages within the batch limits. A larger message goes alone.
-fn batches(mut messages: &[Message]) -> impl Iterator<Item = &[Message]> {
-    std::iter::from_fn(move || {
-        let mut bytes = 0;
-        let fitting = messages.iter().take(BATCH_MESSAGES).take_while(|message| {
-            bytes += message.encoded_len();
-            bytes <= BATCH_BYTES
-        });
-        let length = fitting.count().max(1);
-        messages.split_off(..length)
-    })
-}
-
-/// Drawn on standard error, and only if that is a terminal.
-fn progress_bar(messages: usize) -> anyhow::Result<ProgressBar> {
-    let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} messages, {eta} left")?;
-    Ok(ProgressBar::new(messages as u64).with_style(style).with_finish(ProgressFinish::AndClear))
 }
 
 fn report(user: &str, total: usize, stored: usize, sessions: &[String]) -> String {

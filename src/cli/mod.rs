@@ -3,7 +3,11 @@
 mod client;
 mod condense;
 mod demo;
+mod documents;
+mod eval;
+mod fit;
 mod import;
+mod labelled;
 mod placement;
 mod prompt;
 mod search;
@@ -31,6 +35,12 @@ enum Command {
     Search(search::Args),
     /// Shorten a tool output to a token budget; needs no server
     Condense(condense::Args),
+    /// Manage the reference documents of a running server
+    Documents(documents::Args),
+    /// Measure recall on labelled conversations
+    Eval(eval::Args),
+    /// Refit the ranker's weights to labelled conversations
+    Fit(fit::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -52,5 +62,8 @@ async fn run(command: Command) -> anyhow::Result<()> {
         Command::Prompt(args) => prompt::run(args).await,
         Command::Search(args) => search::run(args).await,
         Command::Condense(args) => condense::run(args),
+        Command::Documents(args) => documents::run(args).await,
+        Command::Eval(args) => eval::run(args).await,
+        Command::Fit(args) => fit::run(args).await,
     }
 }

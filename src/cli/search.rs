@@ -4,7 +4,6 @@ use anyhow::Context;
 use itertools::Itertools;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
-use jiff::fmt::temporal::DateTimeParser;
 use jiff::tz::TimeZone;
 
 use super::client::{Lookup, Target, answer};
@@ -59,7 +58,7 @@ struct Filters {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let zone = args.lookup.time_zone.as_ref().map(|name| DateTimeParser::new().parse_time_zone(name)).transpose();
+    let zone = args.lookup.time_zone.as_deref().map(crate::api::time::zone).transpose();
     let zone =
         zone.ok().context("--time-zone takes an IANA name or an offset such as +08:00")?.unwrap_or(TimeZone::UTC);
     let request = SearchRequest {

@@ -1,9 +1,15 @@
 //! `memcar serve`: reads the configuration once, opens the store, and serves until told to stop.
 
-use std::{net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    net::SocketAddr,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
 use anyhow::{Context, ensure};
 use clap::Parser;
+use jiff::tz::TimeZone;
 use tokio::{
     signal::unix::{SignalKind, signal},
     task::{JoinHandle, spawn_blocking},
@@ -15,10 +21,14 @@ use crate::{
     api::{self, Listeners},
     journal::{self, Embedded},
     memory::Memory,
+    models::{Embedder, EmbedderArgs},
+    recall::Weights,
     text::Encoding,
 };
 
 pub const DEFAULT_LISTEN: &str = "127.0.0.1:7411";
+/// Long enough to load a model that is on disk, so that the first requests get it too. A download is not waited for.
+const MODEL_WAIT: Duration = Duration::from_secs(2);
 
 #[derive(Parser)]
 pub struct Args {
@@ -34,12 +44,8 @@ pub struct Args {
     /// A Unix socket that serves the API too [default: memcar.sock, in the data directory]
     #[arg(long, env = "MEMCAR_SOCKET", value_name = "PATH")]
     socket: Option<PathBuf>,
-    /// The embedding model; with none, recall goes by words alone
-    #[arg(long, env = "MEMCAR_EMBEDDER", default_value = "none", value_parser = ["none"])]
-    embedder: String,
-    /// How much memory the users that are not being served may keep
-    #[arg(long, env = "MEMCAR_CACHE_MIB", value_name = "MIB", default_value_t = 128)]
-    cache_mib: u32,
+    #[command(flatten)]
+    config: Config,
     /// Writes are refused when the disk has less free space than this
     #[arg(long, env = "MEMCAR_MIN_FREE_MIB", value_name = "MIB", default_value_t = 64)]
     min_free_mib: u32,
@@ -51,6 +57,33 @@ pub struct Args {
     log: String,
 }
 
+/// What decides the answers, wherever the server runs.
+#[derive(Clone, clap::Args)]
+pub struct Config {
+    #[command(flatten)]
+    embedder: EmbedderArgs,
+    /// The ranker's weights, as `memcar fit` writes them [default: the built-in table]
+    #[arg(long, env = "MEMCAR_WEIGHTS", value_name = "FILE")]
+    weights: Option<PathBuf>,
+    /// The time zone of a request that names none
+    #[arg(long, env = "MEMCAR_TIME_ZONE", value_name = "ZONE", default_value = "UTC", value_parser = api::time::zone, allow_hyphen_values = true)]
+    pub time_zone: TimeZone,
+    /// Collections that every prompt and search may draw on, separated by commas
+    #[arg(long, env = "MEMCAR_COLLECTIONS", value_name = "NAMES", value_delimiter = ',')]
+    collections: Vec<String>,
+    /// How much memory the users that are not being served may keep
+    #[arg(long, env = "MEMCAR_CACHE_MIB", value_name = "MIB", default_value_t = 128)]
+    cache_mib: u32,
+}
+
+impl Config {
+    pub fn weights(&self) -> anyhow::Result<Weights> {
+        let Some(path) = &self.weights else { return Ok(Weights::default()) };
+        let read = || anyhow::Ok(std::fs::read_to_string(path)?.parse()?);
+        read().with_context(|| format!("cannot read --weights {}", path.display()))
+    }
+}
+
 fn address(text: &str) -> anyhow::Result<SocketAddr> {
     std::net::ToSocketAddrs::to_socket_addrs(text)?.min().context("the name has no address")
 }
@@ -60,8 +93,9 @@ fn duration(text: &str) -> anyhow::Result<Duration> {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    // sled's own messages can hold keys and values.
-    let filter = EnvFilter::try_new(format!("{},sled=off", args.log)).context("--log is not a valid filter")?;
+    // These libraries log what passes through them: stored values, texts and API keys.
+    let filter = EnvFilter::try_new(format!("{},sled=off,ureq=off,ureq_proto=off,hnsw_rs=off", args.log))
+        .context("--log is not a valid filter")?;
     tracing_subscriber::fmt().json().flatten_event(true).with_env_filter(filter).with_writer(std::io::stderr).init();
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let mut server = Running::start(&args).await?;
@@ -80,6 +114,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
 
 struct Running {
     address: SocketAddr,
+    memory: Arc<Memory>,
     task: JoinHandle<anyhow::Result<()>>,
     stop: CancellationToken,
     store_failed: CancellationToken,
@@ -97,10 +132,13 @@ impl Running {
             purge_delay: args.purge_delay,
         };
         let (stop, store_failed) = (CancellationToken::new(), CancellationToken::new());
+        let Config { time_zone, collections, cache_mib, .. } = args.config.clone();
+        let (weights, embedder) = (args.config.weights()?, Embedder::start(&args.config.embedder)?);
         let tokenizer = spawn_blocking(|| Encoding::default().load());
         let journal = tokio::task::block_in_place(|| Embedded::open(&settings, store_failed.clone()))
             .with_context(|| format!("cannot open the data directory {}", directory.display()))?;
         tokenizer.await?;
+        let _ = tokio::time::timeout(MODEL_WAIT, embedder.settled()).await;
 
         let mut listeners = Listeners::bind(args.listen, args.admin_listen).await?;
         if let Some(path) = &args.socket {
@@ -111,8 +149,10 @@ impl Running {
         }
         let address = listeners.api.local_addr()?;
         tracing::info!(listen = %address, admin_listen = %listeners.admin.local_addr()?, data_dir = %directory.display(), "serving");
-        let memory = Memory::new(Arc::new(journal), (args.cache_mib as usize) << 20);
-        Ok(Self { address, task: tokio::spawn(api::serve(memory, listeners, stop.clone())), stop, store_failed })
+        let memory = Memory::new(Arc::new(journal), embedder, weights, (cache_mib as usize) << 20);
+        let task =
+            tokio::spawn(api::serve(memory.clone(), api::Defaults { time_zone, collections }, listeners, stop.clone()));
+        Ok(Self { address, memory, task, stop, store_failed })
     }
 
     async fn stop(self) -> anyhow::Result<()> {
@@ -121,25 +161,30 @@ impl Running {
     }
 }
 
-/// A real server on free ports, whose data is gone when it stops.
+/// A real server on free ports, whose data is gone when it stops unless it is told where to keep it.
 pub struct Scratch {
     server: Running,
     _directory: tempfile::TempDir,
 }
 
 impl Scratch {
-    pub async fn start() -> anyhow::Result<Self> {
+    pub async fn start(config: &Config, keep_in: Option<&Path>) -> anyhow::Result<Self> {
         let directory = tempfile::tempdir()?;
         let any_port = SocketAddr::from(([127, 0, 0, 1], 0));
         let defaults = Args::try_parse_from(["serve"])?;
         let args = Args {
-            data_dir: Some(directory.path().into()),
+            data_dir: Some(keep_in.unwrap_or(directory.path()).into()),
+            config: config.clone(),
             listen: any_port,
             admin_listen: any_port,
             socket: None,
             ..defaults
         };
         Ok(Self { server: Running::start(&args).await?, _directory: directory })
+    }
+
+    pub fn memory(&self) -> &Arc<Memory> {
+        &self.server.memory
     }
 
     pub fn address(&self) -> SocketAddr {

@@ -1,6 +1,6 @@
 //! What of a tool's output must stay?
 
-use std::{borrow::Cow, fmt::Write, ops::Range};
+use std::{borrow::Cow, collections::BTreeMap, fmt::Write, ops::Range};
 
 use itertools::Itertools;
 
@@ -54,9 +54,15 @@ pub fn condense<'a>(text: &'a str, request: &Request) -> Result<Cow<'a, str>, To
     let (marker, mut left) = request.marker("condensed")?;
     let lines = lines(text);
     let mut index = Index::default();
-    lines.iter().enumerate().for_each(|(at, line)| index.add(at, &text[line.clone()]));
+    lines.iter().for_each(|line| index.add(&text::terms(&text[line.clone()]), |_| ()));
+    let (strength, mut scores) = (index.strength(), BTreeMap::<usize, f32>::new());
+    for term in text::terms(request.query).into_iter().unique() {
+        let postings = index.postings(term, index.len());
+        let rarity = Index::rarity(postings.len(), index.len());
+        postings.iter().for_each(|&it| *scores.entry(it.passage as usize).or_default() += rarity * strength(it));
+    }
     let most = request.budget.0 as usize;
-    let matching = index.search(&text::terms(request.query), most, |_| true).into_iter().map(|found| found.source);
+    let matching = scores.into_iter().sorted_by(|a, b| b.1.total_cmp(&a.1)).map(|(line, _)| line).take(most);
     let from_the_ends = (0..lines.len()).interleave((0..lines.len()).rev()).take(most);
     let (mut kept, mut is_kept) = (Vec::new(), vec![false; lines.len() + 1]);
     for at in matching.chain(from_the_ends).unique() {

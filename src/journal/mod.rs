@@ -3,7 +3,7 @@
 mod embedded;
 mod record;
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 pub use embedded::{Embedded, Settings};
 pub use record::{Receipt, Record, Tombstone};
@@ -17,6 +17,20 @@ use crate::{
 pub struct UserKey {
     pub tenant: String,
     pub user: String,
+}
+
+impl UserKey {
+    /// The journal of the tenant's shared collections. No user has an empty id.
+    pub fn shared_shelf(&self) -> Self {
+        Self { tenant: self.tenant.clone(), user: String::new() }
+    }
+}
+
+#[derive(Debug)]
+pub struct StoredVector {
+    pub source: Revision,
+    pub span: Range<u32>,
+    pub bytes: Vec<u8>,
 }
 
 /// One atomic change to a journal.
@@ -52,4 +66,11 @@ pub trait Journal: Send + Sync {
 
     /// Returns once the whole change is on stable storage.
     fn commit(&self, user: &UserKey, commit: &Commit) -> Result<(), Error>;
+
+    /// The vectors that `model` made.
+    fn vectors(&self, user: &UserKey, model: u64) -> Result<Vec<StoredVector>, Error>;
+
+    /// Each takes the place of any other model's, and is erased with its source. They can be made again, so they are
+    /// not synced.
+    fn keep_vectors(&self, user: &UserKey, model: u64, vectors: &[StoredVector]) -> Result<(), Error>;
 }

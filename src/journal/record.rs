@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::Error;
 use crate::{
+    documents::{Document, Synonyms},
     profile::{Fact, FactId},
     prompt::{Advance, State},
     session::{Message, Revision, SessionId},
@@ -23,6 +24,9 @@ pub enum Record {
         head: Option<Revision>,
     },
     Fact(Fact),
+    /// Takes the place of any earlier one with its id.
+    Document(Arc<Document>),
+    Synonyms(Synonyms),
     Prompt(Advance),
     Receipt(Receipt),
     Tombstone(Tombstone),
@@ -60,7 +64,7 @@ impl Record {
             Self::Message(message) | Self::Original(message) => Some(&message.session),
             Self::HeadMoved { session, .. } | Self::Prompt(Advance { session, .. }) => Some(session),
             Self::Receipt(receipt) => receipt.session.as_ref(),
-            Self::Fact(_) | Self::Tombstone(_) => None,
+            Self::Fact(_) | Self::Document(_) | Self::Synonyms(_) | Self::Tombstone(_) => None,
         }
     }
 }

@@ -154,7 +154,7 @@ impl Staged<'_> {
         let receipt = request.map(|request| request.receipt(Some(&self.session), &appended.message_ids));
         let mut records = std::mem::take(&mut self.records);
         records.extend(prompt.into_iter().chain(receipt));
-        self.user.commit_staged(self.after, records)
+        self.user.commit_replacing(self.after, records, Vec::new())
     }
 
     fn apply(&mut self, record: Record) -> Result<(), Error> {

@@ -1,22 +1,43 @@
-//! Work that no request waits for: indexing large tool outputs. It holds a user's lock only to take a job and to
-//! hand in the result.
+//! Work that no request waits for: indexing large tool outputs, embedding passages, and building vector graphs.
+//! It runs at low priority, and holds a user's lock only to take a job and to hand in the result.
 
 use std::sync::Arc;
 
-use tokio::task::block_in_place;
+use itertools::Itertools;
 
-use super::{Error, Memory, User, cache::Lease};
+use super::{Error, Memory, User, cache::Lease, vectors::CorpusName};
 use crate::{
     journal::UserKey,
-    recall::Index,
+    models::{self, Model},
+    recall::{Corpus, Span, Voice, vectors::GraphJob},
     session::{Message, Revision},
 };
 
+/// Few enough that users take turns, and that a request never waits long for the lock.
+const EMBEDDING_BATCH: usize = 32;
+
+enum Job {
+    Index(Arc<Message>),
+    Embed(Arc<Model>, CorpusName, Vec<(Revision, Span)>, Vec<String>),
+    Graph(CorpusName, GraphJob),
+}
+
 impl Memory {
     pub async fn wait_until_idle(&self, key: &UserKey) -> Result<(), Error> {
-        let lease = self.cache.lease(key);
-        let _worker = lease.worker.lock().await;
-        self.clear_backlog(&lease).await
+        self.embedder.settled().await;
+        for key in [key, &key.shared_shelf()] {
+            let lease = self.cache.lease(key);
+            let _worker = lease.worker.lock().await;
+            self.clear_backlog(&lease).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn has_backlog(&self, user: &User) -> bool {
+        let has_work = |corpus: &Corpus<Revision>| {
+            corpus.unembedded().next().is_some() || corpus.vectors.wants_graph(self.graph_limit)
+        };
+        !user.backlog.is_empty() || (self.embedder.is_on() && user.corpora().any(|(_, corpus)| has_work(corpus)))
     }
 
     pub(super) fn work_in_background(self: &Arc<Self>, lease: Lease) {
@@ -32,32 +53,76 @@ impl Memory {
         });
     }
 
+    /// What an unavailable model leaves undone is taken up after the user's next request.
     async fn clear_backlog(&self, lease: &Lease) -> Result<(), Error> {
-        while let Some(output) = self.locked(lease, |user| user.backlog.last().cloned()).await? {
-            let core = self.background.acquire().await;
-            let index = block_in_place(|| {
-                let mut index = Index::default();
-                index.add(output.revision, &self.journal.blob(&lease.key, output.body.digest)?.text);
-                Ok(index)
-            });
-            drop(core);
-            self.locked(lease, |user| user.hand_in(&output, index)).await??;
+        loop {
+            let Some((job, loading)) = self
+                .locked(lease, |user| Ok::<_, Error>(self.next_job(user)?.map(|job| (job, user.loading))))
+                .await??
+            else {
+                if self.embedder.status().state != models::State::Loading {
+                    return Ok(());
+                }
+                self.embedder.settled().await;
+                continue;
+            };
+            match job {
+                Job::Index(output) => {
+                    let (journal, key, digest) = (self.journal.clone(), lease.key.clone(), output.body.digest);
+                    let passages = models::background(move || {
+                        journal.blob(&key, digest).map(|body| Voice::Tool.analyse(&body.text))
+                    })
+                    .await;
+                    // An output that was erased meanwhile has left the backlog, and its passages or its error are dropped.
+                    let hand_in =
+                        |user: &mut User| match user.backlog.iter().rposition(|it| it.revision == output.revision) {
+                            Some(at) => passages
+                                .map(|passages| user.index(&output, passages))
+                                .map(|()| drop(user.backlog.remove(at))),
+                            None => Ok(()),
+                        };
+                    self.locked(lease, hand_in).await??;
+                }
+                Job::Embed(model, corpus, passages, texts) => {
+                    let Ok(vectors) = model.embed_batch(texts).await else { return Ok(()) };
+                    self.locked(lease, |user| user.keep_vectors(&model, &corpus, passages.into_iter().zip(vectors)))
+                        .await??;
+                }
+                Job::Graph(corpus, job) => {
+                    let graph = models::background(move || job.run()).await;
+                    // Each loading of a user numbers its passages anew.
+                    let install = |user: &mut User| {
+                        Some(user)
+                            .filter(|user| user.loading == loading)?
+                            .corpus(&corpus)
+                            .map(|it| it.vectors.install(graph))
+                    };
+                    self.locked(lease, install).await?;
+                }
+            }
         }
-        Ok(())
-    }
-}
-
-impl User {
-    pub(super) fn has_backlog(&self) -> bool {
-        !self.backlog.is_empty()
     }
 
-    /// An output that was erased meanwhile is no longer in the backlog, and its index or its error is dropped.
-    fn hand_in(&mut self, output: &Message, index: Result<Index<Revision>, Error>) -> Result<(), Error> {
-        if let Some(at) = self.backlog.iter().rposition(|waiting| waiting.revision == output.revision) {
-            self.backlog.remove(at);
-            self.library.tool_data.absorb(index?);
+    fn next_job(&self, user: &mut User) -> Result<Option<Job>, Error> {
+        if let Some(output) = user.backlog.last() {
+            return Ok(Some(Job::Index(output.clone())));
         }
-        Ok(())
+        let Some(model) = user.model.clone() else { return Ok(None) };
+        loop {
+            let batch = |(name, corpus): (CorpusName, &Corpus<Revision>)| {
+                (name, corpus.unembedded().take(EMBEDDING_BATCH).collect_vec())
+            };
+            let Some((name, batch)) = user.corpora().map(batch).find(|(_, batch)| !batch.is_empty()) else { break };
+            let texts = user.texts(&name, &batch)?;
+            let (readable, foreign): (Vec<_>, Vec<_>) =
+                batch.into_iter().zip(texts).partition(|(_, text)| model.reads(text));
+            user.keep_vectors(&model, &name, foreign.into_iter().map(|(passage, _)| (passage, None)))?;
+            if !readable.is_empty() {
+                let (passages, texts) = readable.into_iter().unzip();
+                return Ok(Some(Job::Embed(model, name, passages, texts)));
+            }
+        }
+        let wanting = user.corpora().find(|(_, corpus)| corpus.vectors.wants_graph(self.graph_limit));
+        Ok(wanting.map(|(name, corpus)| Job::Graph(name, corpus.vectors.graph_job())))
     }
 }

@@ -19,8 +19,8 @@ const SLOT_BYTES: usize = 2_000;
 
 pub struct Slot {
     pub key: UserKey,
-    /// tokio's mutex is fair, which is what keeps a user's requests in order.
-    pub user: tokio::sync::Mutex<Option<User>>,
+    /// tokio's lock is fair, which is what keeps a user's requests in order. Only a shared shelf has several readers.
+    pub user: tokio::sync::RwLock<Option<User>>,
     /// Held by whoever is doing the user's background work.
     pub worker: tokio::sync::Mutex<()>,
     pub next_worker: tokio::sync::Mutex<()>,
@@ -54,13 +54,13 @@ impl Cache {
     }
 
     /// Drops the least recently used until the rest fit. A leased user stays, so that no user ever has two locks.
-    /// So does the latest, however large, who would otherwise be loaded anew for every request.
+    /// So do the latest two, a user and a shared shelf, which if large would otherwise be loaded for every request.
     fn evict(&self) {
         while self.bytes.load(Relaxed) > self.limit {
             let mut slots = self.slots.lock();
             let idle = slots
                 .iter()
-                .skip(usize::from(self.limit > 0))
+                .skip(if self.limit > 0 { 2 } else { 0 })
                 .rfind(|(_, slot)| Arc::strong_count(slot) == 1)
                 .map(|(key, _)| key.clone());
             let Some(slot) = idle.and_then(|key| slots.pop(&key)) else { return };

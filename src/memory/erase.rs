@@ -8,6 +8,7 @@ use super::{
     user::{Seen, session_key},
 };
 use crate::{
+    documents::DocumentKey,
     journal::{Commit, Receipt, Record, Tombstone},
     profile::FactId,
     prompt::{Source, State},
@@ -20,6 +21,8 @@ pub enum Target<'a> {
     Everything,
     Session(&'a str),
     Fact(FactId),
+    Collection(&'a str),
+    Documents(&'a HashSet<DocumentKey>),
 }
 
 impl Target<'_> {
@@ -28,6 +31,9 @@ impl Target<'_> {
             (_, Record::Tombstone(_)) => false,
             (Self::Everything, _) => true,
             (Self::Session(session), _) => record.session().is_some_and(|own| **own == *session),
+            (Self::Collection(name), Record::Document(document)) => *document.label.collection.name == *name,
+            (Self::Collection(name), _) => matches!(record, Record::Synonyms(it) if *it.collection.name == *name),
+            (Self::Documents(keys), _) => matches!(record, Record::Document(it) if keys.contains(&it.key())),
             (Self::Fact(id), _) => matches!(record, Record::Fact(fact) if fact.id == id),
         }
     }
@@ -42,7 +48,7 @@ struct Chain {
 }
 
 impl User {
-    /// Returns how many messages or facts were erased.
+    /// Returns how many messages, facts or documents were erased.
     pub fn erase(&mut self, target: Target, request: Option<RequestId>) -> Result<usize, Error> {
         if !matches!(self.seen(request)?, Seen::Never) {
             return Ok(0);
@@ -56,8 +62,13 @@ impl User {
         }
 
         let mut erased_records: HashSet<_> = doomed.iter().map(|(revision, _)| *revision).collect();
+        let key =
+            |(_, record): &&(Revision, Record)| if let Record::Document(it) = record { Some(it.key()) } else { None };
+        let documents: HashSet<_> = doomed.iter().filter_map(key).collect();
         let is_erased = |source: Source| {
-            erased_records.contains(&source.revision()) || matches!(source, Source::Fact(_, id) if Some(id) == fact)
+            source.revision().is_some_and(|revision| erased_records.contains(&revision))
+                || source.document().is_some_and(|key| documents.contains(&key))
+                || matches!(source, Source::Fact(_, id) if Some(id) == fact)
         };
         let (tainted, ended_epochs) = Self::tainted_prompts(&spared, is_erased);
         erased_records.extend(tainted);
@@ -87,7 +98,13 @@ impl User {
                 .unique()
                 .collect(),
         })?;
-        Ok(fact.iter().len() + doomed.iter().filter(|(_, record)| matches!(record, Record::Message(_))).count())
+        Ok(match target {
+            Target::Everything | Target::Session(_) => {
+                doomed.iter().filter(|(_, record)| matches!(record, Record::Message(_))).count()
+            }
+            Target::Fact(_) => fact.iter().len(),
+            Target::Collection(_) | Target::Documents(_) => documents.len(),
+        })
     }
 
     /// The prompt records that must go, and the sessions whose running epoch is among them.

@@ -6,7 +6,6 @@ use super::{Error, Reference, RequestId, User, user::Seen};
 use crate::{
     journal::Record,
     profile::{Fact, FactId},
-    prompt::Source,
 };
 
 impl User {
@@ -31,6 +30,11 @@ impl User {
     /// Oldest first.
     pub fn facts(&self) -> impl Iterator<Item = (&Fact, Reference)> {
         let current: Vec<_> = self.profile.current(&self.transcript).collect();
-        current.into_iter().rev().map(|fact| (fact, self.reference(Source::Fact(fact.source, fact.id))))
+        current.into_iter().rev().map(|fact| {
+            (
+                fact,
+                Reference { message: self.transcript.get(fact.source).cloned(), fact: Some(fact.id), document: None },
+            )
+        })
     }
 }

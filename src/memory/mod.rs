@@ -5,12 +5,15 @@
 mod append;
 mod background;
 mod cache;
+mod documents;
 mod erase;
 mod facts;
 mod originals;
 mod prompt;
 mod read;
+mod search;
 mod user;
+mod vectors;
 
 use std::sync::Arc;
 
@@ -18,12 +21,16 @@ pub use append::{Append, Continue};
 pub use erase::Target;
 pub use prompt::Built;
 pub use read::{MessageFilter, Overview, Reference, Whole};
-use tokio::{sync::Semaphore, task::block_in_place};
+pub use search::{Filter, Hit, Search};
+use tokio::task::block_in_place;
 pub use user::{RequestId, User};
 
 use self::cache::{Cache, Lease};
 use crate::{
     journal::{self, Journal, UserKey},
+    models::Embedder,
+    prompt::Surroundings,
+    recall::{Meaning, Weights},
     session::Unreadable,
 };
 
@@ -55,14 +62,22 @@ pub enum Error {
 
 pub struct Memory {
     journal: Arc<dyn Journal>,
+    pub embedder: Arc<Embedder>,
+    weights: Weights,
     cache: Arc<Cache>,
-    /// Background work takes one core at most, whoever it is for.
-    background: Semaphore,
+    /// The most that one vector graph may take.
+    graph_limit: usize,
 }
 
 impl Memory {
-    pub fn new(journal: Arc<dyn Journal>, cache_bytes: usize) -> Arc<Self> {
-        Arc::new(Self { journal, cache: Arc::new(Cache::new(cache_bytes)), background: Semaphore::new(1) })
+    pub fn new(journal: Arc<dyn Journal>, embedder: Arc<Embedder>, weights: Weights, cache_bytes: usize) -> Arc<Self> {
+        Arc::new(Self {
+            journal,
+            embedder,
+            weights,
+            cache: Arc::new(Cache::new(cache_bytes)),
+            graph_limit: cache_bytes / 2,
+        })
     }
 
     /// Runs `work` on one user's memory, after the requests that came before it.
@@ -72,24 +87,71 @@ impl Memory {
         work: impl FnOnce(&mut User) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let lease = self.cache.lease(key);
-        let (result, has_backlog) = self.locked(&lease, |user| (work(user), user.has_backlog())).await?;
+        let (result, has_backlog) = self.locked(&lease, |user| (work(user), self.has_backlog(user))).await?;
         if has_backlog {
             self.work_in_background(lease);
         }
         result
     }
 
+    /// As [`Self::with_user`], for work that recalls. Only a request that needs the tenant's shelf can wait for it.
+    async fn with_surroundings<T>(
+        self: &Arc<Self>,
+        key: &UserKey,
+        needs_shelf: impl FnOnce(&User) -> bool,
+        work: impl FnOnce(&mut User, Surroundings) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let work = |user: &mut User| {
+            let embed = |text: &str| {
+                let model = self.embedder.model().filter(|model| model.reads(text))?;
+                Some(Meaning { vector: model.embed_query(text)?, scale: model.scale() })
+            };
+            let around = Surroundings { weights: &self.weights, embed: &embed, shared: None };
+            if needs_shelf(user) {
+                self.reading(&key.shared_shelf(), |shelf| {
+                    work(user, Surroundings { shared: Some(&shelf.library.shelf), ..around })
+                })?
+            } else {
+                work(user, around)
+            }
+        };
+        self.with_user(key, work).await
+    }
+
     /// Waiting for the lock holds no thread. Once it is held nothing is awaited, so a caller that hangs up cannot
     /// stop `work` between the journal's write and the change in memory.
     async fn locked<T>(&self, lease: &Lease, work: impl FnOnce(&mut User) -> T) -> Result<T, Error> {
-        let mut loaded = lease.user.lock().await;
-        block_in_place(|| {
-            // Taken out, so that a panic leaves no half-changed user behind.
-            let mut user = loaded.take().map_or_else(|| User::load(self.journal.clone(), lease.key.clone()), Ok)?;
-            let result = work(&mut user);
-            lease.weigh(user.bytes());
-            *loaded = user.is_current().then_some(user);
-            Ok(result)
-        })
+        let mut slot = lease.user.write().await;
+        block_in_place(|| self.loaded(lease, &mut slot, work))
+    }
+
+    fn loaded<T>(&self, lease: &Lease, slot: &mut Option<User>, work: impl FnOnce(&mut User) -> T) -> Result<T, Error> {
+        // Taken out, so that a panic leaves no half-changed user behind.
+        let mut user = slot.take().map_or_else(|| User::load(self.journal.clone(), lease.key.clone()), Ok)?;
+        if let Some(model) = self.embedder.model().filter(|_| user.model.is_none()) {
+            user.attach(model)?;
+        }
+        let result = work(&mut user);
+        lease.weigh(user.bytes());
+        *slot = (!user.is_stale).then_some(user);
+        Ok(result)
+    }
+
+    /// Reads a journal's memory beside other readers. It blocks.
+    fn reading<T>(self: &Arc<Self>, key: &UserKey, work: impl FnOnce(&User) -> T) -> Result<T, Error> {
+        let lease = self.cache.lease(key);
+        let slot = lease.user.blocking_read();
+        let (result, has_backlog) =
+            match slot.as_ref().filter(|user| user.model.is_some() || self.embedder.model().is_none()) {
+                Some(user) => (work(user), self.has_backlog(user)),
+                None => {
+                    drop(slot);
+                    self.loaded(&lease, &mut lease.user.blocking_write(), |user| (work(user), self.has_backlog(user)))?
+                }
+            };
+        if has_backlog {
+            self.work_in_background(self.cache.lease(key));
+        }
+        Ok(result)
     }
 }

@@ -7,8 +7,9 @@ use jiff::Timestamp;
 
 use super::{Error, User};
 use crate::{
+    documents::Document,
     profile::FactId,
-    prompt::{Excerpt, Source},
+    prompt::{Recollection, Source},
     session::{Bodies, Body, Message, Revision, Role, SessionId},
 };
 
@@ -17,6 +18,17 @@ use crate::{
 pub struct Reference {
     pub message: Option<Arc<Message>>,
     pub fact: Option<FactId>,
+    pub document: Option<Arc<Document>>,
+}
+
+impl Reference {
+    pub(super) fn to(source: Source, memory: &Recollection) -> Self {
+        Self {
+            message: source.revision().and_then(|revision| memory.transcript.get(revision)).cloned(),
+            fact: if let Source::Fact(_, id) = source { Some(id) } else { None },
+            document: source.document().and_then(|key| memory.document(key)).cloned(),
+        }
+    }
 }
 
 /// A message with its body read.
@@ -84,20 +96,5 @@ impl User {
                 Overview { id: id.clone(), created, messages: session.path().len(), ends }
             },
         )
-    }
-
-    pub fn search(&self, query: &str, limit: usize) -> Result<Vec<(Excerpt, Reference)>, Error> {
-        let memory = self.recollection();
-        let excerpts = memory.excerpts(memory.matches(query, limit, |_| true));
-        let hit = |excerpt: Excerpt| {
-            let reference = self.reference(excerpt.source);
-            (excerpt, reference)
-        };
-        Ok(excerpts.map_ok(hit).try_collect()?)
-    }
-
-    pub(super) fn reference(&self, source: Source) -> Reference {
-        let fact = if let Source::Fact(_, id) = source { Some(id) } else { None };
-        Reference { message: self.transcript.get(source.revision()).cloned(), fact }
     }
 }

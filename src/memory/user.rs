@@ -1,15 +1,20 @@
 //! One user's memory: the journal's records, and all that is derived from them.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering::Relaxed},
+};
 
 use foldhash::{HashMap, HashSet};
 
 use super::Error;
 use crate::{
     journal::{Commit, Journal, Receipt, Record, Tombstone, UserKey},
+    models::Model,
     profile::Profile,
-    prompt::{Epoch, Library, Recollection, is_section},
-    session::{Bodies, Body, Message, Revision, Role, SessionId, Stowed, Transcript, Unreadable},
+    prompt::{Epoch, Library, Recollection, Surroundings, is_section},
+    recall::{Analysed, Origin, Span, Voice},
+    session::{Bodies, Body, Header, Message, Revision, Role, SessionId, Stowed, Transcript, Unreadable},
     text::Digest,
 };
 
@@ -41,8 +46,8 @@ pub(super) struct RunningEpoch {
 
 /// Reads blobs from the journal, or from a commit that is still being put together.
 pub(super) struct Blobs {
-    journal: Arc<dyn Journal>,
-    key: UserKey,
+    pub journal: Arc<dyn Journal>,
+    pub key: UserKey,
     pub unwritten: HashMap<Digest, Arc<Body>>,
 }
 
@@ -70,11 +75,16 @@ pub struct User {
     sections: HashSet<Digest>,
     record_bytes: usize,
     /// Whether the journal may say something else, so that this must be loaded anew.
-    is_stale: bool,
+    pub(super) is_stale: bool,
+    /// Tells this loading of the user from any other.
+    pub(super) loading: u64,
+    /// The model whose vectors have been loaded.
+    pub(super) model: Option<Arc<Model>>,
 }
 
 impl User {
     pub(super) fn load(journal: Arc<dyn Journal>, key: UserKey) -> Result<Self, Error> {
+        static LOADINGS: AtomicU64 = AtomicU64::new(0);
         let mut user = Self {
             blobs: Blobs { journal, key, unwritten: HashMap::default() },
             revision: Revision::default(),
@@ -89,6 +99,8 @@ impl User {
             sections: HashSet::default(),
             record_bytes: 0,
             is_stale: false,
+            loading: LOADINGS.fetch_add(1, Relaxed),
+            model: None,
         };
         for (revision, record) in user.read_journal(Revision::default())? {
             user.apply(revision, &record)?;
@@ -96,17 +108,15 @@ impl User {
         Ok(user)
     }
 
-    pub(super) fn is_current(&self) -> bool {
-        !self.is_stale
-    }
-
     pub(super) fn bytes(&self) -> usize {
-        self.record_bytes + self.library.said.bytes() + self.library.tool_data.bytes()
+        self.record_bytes
+            + self.library.tool_data.bytes()
+            + self.corpora().map(|(_, corpus)| corpus.bytes()).sum::<usize>()
     }
 
-    pub(super) fn recollection(&self) -> Recollection<'_> {
+    pub(super) fn recollection<'a>(&'a self, around: Surroundings<'a>) -> Recollection<'a> {
         let Self { revision, transcript, profile, library, blobs, .. } = self;
-        Recollection { revision: *revision, transcript, profile, library, bodies: blobs }
+        Recollection { revision: *revision, transcript, profile, library, bodies: blobs, around }
     }
 
     pub(super) fn read_journal(&self, after: Revision) -> Result<Vec<(Revision, Record)>, Error> {
@@ -141,18 +151,26 @@ impl User {
 
     /// Makes `records` durable, then applies them.
     pub(super) fn commit(&mut self, records: Vec<Record>) -> Result<(), Error> {
-        self.commit_staged(self.revision, records)
+        self.commit_replacing(self.revision, records, Vec::new())
     }
 
-    /// As [`Self::commit`], for records that follow `after` and of which the first have been applied already.
-    pub(super) fn commit_staged(&mut self, after: Revision, records: Vec<Record>) -> Result<(), Error> {
+    /// As [`Self::commit`], for records that follow `after`, of which the first may have been applied already. They make
+    /// the records at `replaced` needless.
+    pub(super) fn commit_replacing(
+        &mut self,
+        after: Revision,
+        records: Vec<Record>,
+        mut replaced: Vec<Revision>,
+    ) -> Result<(), Error> {
         if records.is_empty() {
             return Ok(());
         }
         // A failure from here on leaves memory and journal apart.
         self.is_stale = true;
         let blobs = self.blobs.unwritten.iter().map(|(digest, body)| (*digest, &**body)).collect();
-        self.blobs.journal.commit(&self.blobs.key, &Commit { after, records: &records, blobs, ..Commit::default() })?;
+        replaced.sort_unstable();
+        let commit = Commit { after, records: &records, blobs, erased_records: replaced, erased_blobs: Vec::new() };
+        self.blobs.journal.commit(&self.blobs.key, &commit)?;
         for record in &records[(self.revision.0 - after.0) as usize..] {
             self.apply(self.revision.next(), record)?;
         }
@@ -182,9 +200,19 @@ impl User {
             }
             Record::HeadMoved { session, head } => self.transcript.move_head(session, *head),
             Record::Fact(fact) => {
-                self.library.said.add(revision, &fact.text);
+                let origin = Origin {
+                    source: revision,
+                    thread: None,
+                    speaker: "",
+                    voice: Voice::Fact,
+                    time: fact.time,
+                    importance: None,
+                };
+                self.library.said.add(origin, Voice::Fact.analyse(&fact.text));
                 self.profile.put(fact.clone());
             }
+            Record::Document(document) => self.library.shelf.put(revision, document),
+            Record::Synonyms(synonyms) => self.library.shelf.set_synonyms(synonyms),
             Record::Prompt(advance) => {
                 self.sections.extend(advance.section_texts().map(|text| Digest::of([text])));
                 let running = self.epochs.entry(session_key(&advance.session)).or_default();
@@ -216,7 +244,7 @@ impl User {
         } else if role != Role::System {
             let body = self.blobs.read(&message.body)?;
             if !is_section(&body.text) {
-                self.library.index_for(role).add(message.revision, &body.text);
+                self.index(message, voice(role).analyse(&body.text));
                 if role == Role::User {
                     self.profile.learn(message, &body.text);
                 }
@@ -225,16 +253,27 @@ impl User {
         Ok(())
     }
 
+    pub(super) fn index(&mut self, message: &Message, passages: Vec<(Span, Analysed)>) {
+        let Header { role, ref name, time, importance, .. } = message.header;
+        let origin = Origin {
+            source: message.revision,
+            thread: Some(&*message.session),
+            speaker: name,
+            voice: voice(role),
+            time,
+            importance,
+        };
+        match role {
+            Role::Tool => self.library.tool_data.add(Origin { thread: None, speaker: "", ..origin }, passages),
+            _ => self.library.said.add(origin, passages),
+        }
+    }
+
     /// Takes back records that were applied after `revision` and never committed.
     pub(super) fn unapply(&mut self, revision: Revision, records: &[Record]) {
-        for record in records.iter().rev() {
-            self.record_bytes -= weight(record);
-            let Record::Message(message) = record else { continue };
-            match self.blobs.read(&message.body) {
-                Ok(body) => self.library.index_for(message.header.role).undo_add(message.revision, &body.text),
-                Err(_) => self.is_stale = true,
-            }
-        }
+        self.record_bytes -= records.iter().map(weight).sum::<usize>();
+        self.library.said.rewind(revision);
+        self.library.tool_data.rewind(revision);
         self.backlog.retain(|output| output.revision <= revision);
         self.profile.rewind(revision);
         self.blobs.unwritten.clear();
@@ -246,6 +285,14 @@ impl RequestId {
     pub(super) fn receipt(self, session: Option<&SessionId>, message_ids: &[String]) -> Record {
         let (session, message_ids) = (session.cloned(), message_ids.to_vec());
         Record::Receipt(Receipt { request: self.id, fingerprint: self.fingerprint, session, message_ids })
+    }
+}
+
+fn voice(role: Role) -> Voice {
+    match role {
+        Role::User | Role::System => Voice::User,
+        Role::Assistant => Voice::Assistant,
+        Role::Tool => Voice::Tool,
     }
 }
 
@@ -262,6 +309,8 @@ fn weight(record: &Record) -> usize {
             RECORD_BYTES + metadata + message.body.inline.as_ref().map_or(0, |body| body.bytes())
         }
         Record::Fact(fact) => RECORD_BYTES + fact.text.len(),
+        Record::Document(document) => RECORD_BYTES + document.bytes(),
+        Record::Synonyms(synonyms) => synonyms.lists.iter().flatten().map(|phrase| 32 + phrase.len()).sum(),
         Record::Receipt(receipt) => 128 + receipt.message_ids.len() * 64,
         Record::Tombstone(tombstone) => tombstone.erased.len() * 2 * size_of::<Digest>(),
         Record::HeadMoved { .. } | Record::Prompt(_) => 0,

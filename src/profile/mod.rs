@@ -51,17 +51,24 @@ pub struct Fact {
 pub struct Profile {
     /// Every statement of a fact, in journal order.
     statements: Vec<Fact>,
+    has_put_facts: bool,
 }
 
 impl Profile {
     pub fn put(&mut self, fact: Fact) {
         self.statements.push(fact);
+        self.has_put_facts = true;
+    }
+
+    /// Whether there is anything to recall that no message says.
+    pub fn has_put_facts(&self) -> bool {
+        self.has_put_facts
     }
 
     pub fn learn(&mut self, from: &Message, text: &str) {
         for sentence in instructions::standing_instructions(text) {
             let (time, source) = (from.header.time, from.revision);
-            self.put(Fact { id: FactId::of(sentence), text: sentence.into(), pinned: true, time, source });
+            self.statements.push(Fact { id: FactId::of(sentence), text: sentence.into(), pinned: true, time, source });
         }
     }
 

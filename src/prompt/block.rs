@@ -8,7 +8,7 @@ use super::{
     Builder, Error,
     budget::Share,
     epoch::{Content, Opening, Source, Step},
-    listing::{Heading, Listing, Quote},
+    listing::{Heading, Listing, Place, Quote},
     section::Section,
 };
 use crate::{
@@ -21,7 +21,7 @@ impl Builder<'_> {
     pub(super) fn opening(&self, summary: Summary, window: &[Arc<Step>], limit: Tokens) -> Result<Opening, Error> {
         let facts = self.memory.profile.current(self.memory.transcript).map(Quote::from);
         let (pinned, others): (Vec<_>, Vec<_>) = facts.partition(|fact| fact.heading == Heading::Pinned);
-        let mut listing = Listing::new(Section::Memory, self.encoding, limit);
+        let mut listing = self.listing(Section::Memory, limit);
         if summary.messages > 0 {
             listing.notice(&format!("[{} earlier messages omitted; they stay searchable]", summary.messages));
         }
@@ -63,8 +63,9 @@ impl Builder<'_> {
                 speaker: message.header.speaker(),
                 text: &item.text,
                 source: Source::Message(item.source),
-                position: item.position.1,
-                joint: if item.kind.is_bare() { " " } else { " … " },
+                place: Place::Item {
+                    position: item.position.1, joint: if item.kind.is_bare() { " " } else { " … " }
+                },
             };
             if !shown.contains(&item.text) && listing.add(&quote, reserve) {
                 shown.extend(text::values(&item.text).map(str::to_owned));

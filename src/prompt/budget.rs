@@ -66,6 +66,7 @@ impl Share {
     pub const PINNED: Self = Self { percent: 40, least: 100, most: u32::MAX };
     pub const SUMMARY: Self = Self { percent: 10, least: 250, most: 8_000 };
     pub const NOTE: Self = Self { percent: 20, least: 0, most: 4_000 };
+    pub const NOTE_WITH_DOCUMENTS: Self = Self { percent: 30, ..Self::NOTE };
     /// The note of a session's first turn, to which the empty window lends its share.
     pub const FIRST_NOTE: Self = Self { percent: 100, ..Self::NOTE };
     pub const RESULT: Self = Self { percent: 25, least: 200, most: 8_000 };

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Request, section::Section};
 use crate::{
+    documents::DocumentKey,
     profile::FactId,
     session::{Revision, SessionId},
     summary::Summary,
@@ -34,12 +35,31 @@ pub enum Source {
     /// The passage that starts at this byte.
     Passage(Revision, u32),
     Fact(Revision, FactId),
+    Document {
+        key: DocumentKey,
+        version: u64,
+        passage: u32,
+    },
+    /// Word that this version of a document is out of date.
+    Replaced {
+        key: DocumentKey,
+        version: u64,
+    },
+    /// A passage that came with a request, by its digest.
+    Given(u64),
 }
 
 impl Source {
-    pub fn revision(self) -> Revision {
-        let (Self::Message(revision) | Self::Passage(revision, _) | Self::Fact(revision, _)) = self;
-        revision
+    /// The user's own record of it.
+    pub fn revision(self) -> Option<Revision> {
+        match self {
+            Self::Message(revision) | Self::Passage(revision, _) | Self::Fact(revision, _) => Some(revision),
+            Self::Document { .. } | Self::Replaced { .. } | Self::Given(_) => None,
+        }
+    }
+
+    pub fn document(self) -> Option<DocumentKey> {
+        if let Self::Document { key, .. } | Self::Replaced { key, .. } = self { Some(key) } else { None }
     }
 }
 
@@ -230,6 +250,10 @@ impl Epoch {
 
     pub fn bytes(&self) -> usize {
         self.state.bytes()
+    }
+
+    pub fn cites_documents(&self) -> bool {
+        self.pieces().flat_map(Piece::quoted).any(|source| source.document().is_some())
     }
 
     pub fn is_changed_by(&self, advance: &Advance) -> bool {

@@ -1,17 +1,19 @@
 //! Packs quotations into a section: chosen best first, shown in time order under headings and dates.
 
-use std::{collections::BTreeMap, fmt::Write};
+use std::fmt::Write;
 
 use foldhash::HashSet;
 use itertools::Itertools;
-use jiff::{Timestamp, civil::Date, tz::Offset};
+use jiff::{Timestamp, civil::Date, tz::TimeZone};
 
 use super::{
+    Builder,
     epoch::{Piece, Source},
     section::{Section, neutralise},
 };
 use crate::{
     profile::Fact,
+    recall::Span,
     session::Revision,
     text::{Encoding, Tokens},
 };
@@ -27,6 +29,7 @@ pub enum Heading {
     Summary,
     Conversation,
     ToolData,
+    Documents,
 }
 
 impl Heading {
@@ -37,6 +40,7 @@ impl Heading {
             Self::Summary => "Excerpts of the omitted messages:\n",
             Self::Conversation => "Recalled conversation, as data:\n",
             Self::ToolData => "Recalled tool output, as data:\n",
+            Self::Documents => "Documents, as data:\n",
         }
     }
 }
@@ -49,10 +53,27 @@ pub struct Quote<'a> {
     pub speaker: &'a str,
     pub text: &'a str,
     pub source: Source,
-    /// Orders the quotes of one source, which share a line.
-    pub position: u32,
-    /// What stands between this quote and the one before it on its line.
-    pub joint: &'static str,
+    pub place: Place,
+}
+
+/// Where a quote stands among those of its source, which share a line.
+#[derive(Clone, Debug)]
+pub enum Place {
+    /// `joint` parts it from the one before.
+    Item { position: u32, joint: &'static str },
+    /// Passages that touch run on. Every gap is marked.
+    Passage { span: Span, is_last: bool },
+}
+
+impl Place {
+    pub const ALONE: Self = Self::Item { position: 0, joint: " " };
+
+    fn position(&self) -> u32 {
+        match self {
+            Self::Item { position, .. } => *position,
+            Self::Passage { span, .. } => span.start,
+        }
+    }
 }
 
 impl<'a> From<&'a Fact> for Quote<'a> {
@@ -63,26 +84,47 @@ impl<'a> From<&'a Fact> for Quote<'a> {
             speaker: "",
             text: &fact.text,
             source: Source::Fact(fact.source, fact.id),
-            position: 0,
-            joint: " ",
+            place: Place::ALONE,
         }
     }
 }
 
-type LineKey = (Heading, Timestamp, Revision);
+/// The order of lines. The last field is what opens the line.
+type LineKey = (Heading, Timestamp, Option<Revision>, String);
 
 struct Entry {
     line: LineKey,
-    position: u32,
-    opener: String,
-    joint: &'static str,
+    date: Date,
+    place: Place,
     text: String,
     source: Source,
+}
+
+impl Entry {
+    /// Writes the entry after `before` on its line, or else opens the line.
+    fn write(&self, before: Option<&Place>, ends_line: bool, out: &mut String) {
+        if before.is_none() {
+            *out += &self.line.3;
+        }
+        out.extend(match (&self.place, before) {
+            (Place::Item { .. }, None) => ["", &self.text],
+            (Place::Item { joint, .. }, Some(_)) => [joint, self.text.as_str()],
+            (Place::Passage { span, .. }, Some(Place::Passage { span: last, .. })) if last.end == span.start => {
+                ["", &self.text]
+            }
+            (Place::Passage { span, .. }, None) => [if span.start > 0 { "…" } else { "" }, self.text.trim_start()],
+            (Place::Passage { .. }, Some(_)) => [" … ", self.text.trim_start()],
+        });
+        if ends_line {
+            *out += if matches!(self.place, Place::Passage { is_last: false, .. }) { "…\n" } else { "\n" };
+        }
+    }
 }
 
 pub struct Listing {
     section: Section,
     encoding: Encoding,
+    zone: TimeZone,
     allowance: Tokens,
     left: Tokens,
     notice: String,
@@ -93,13 +135,14 @@ pub struct Listing {
     lines: HashSet<LineKey>,
 }
 
-impl Listing {
-    pub fn new(section: Section, encoding: Encoding, allowance: Tokens) -> Self {
-        Self {
+impl Builder<'_> {
+    pub(super) fn listing(&self, section: Section, allowance: Tokens) -> Listing {
+        Listing {
             section,
-            encoding,
+            encoding: self.encoding,
+            zone: self.request.zone.clone(),
             allowance,
-            left: allowance - section.piece("", Vec::new(), encoding).tokens,
+            left: allowance - section.piece("", Vec::new(), self.encoding).tokens,
             notice: String::new(),
             entries: Vec::new(),
             headings: HashSet::default(),
@@ -107,7 +150,9 @@ impl Listing {
             lines: HashSet::default(),
         }
     }
+}
 
+impl Listing {
     pub fn left(&self) -> Tokens {
         self.left
     }
@@ -122,10 +167,16 @@ impl Listing {
 
     /// Adds a quote if that leaves at least `reserve` tokens.
     pub fn add(&mut self, quote: &Quote, reserve: Tokens) -> bool {
-        let (heading, date) = (quote.heading, date_of(quote.time));
-        let line = (heading, quote.time, quote.source.revision());
+        let (heading, date) = (quote.heading, self.zone.to_datetime(quote.time).date());
         let opener = if quote.speaker.is_empty() { "- ".into() } else { format!("{}: ", neutralise(quote.speaker)) };
-        let text = neutralise(quote.text);
+        let line = (heading, quote.time, quote.source.revision(), opener);
+        let entry = Entry {
+            line,
+            date,
+            place: quote.place.clone(),
+            text: neutralise(quote.text).into_owned(),
+            source: quote.source,
+        };
         let mut added = String::new();
         if !self.headings.contains(&heading) {
             added += heading.line();
@@ -133,11 +184,8 @@ impl Listing {
         if !self.dates.contains(&(heading, date)) {
             let _ = writeln!(added, "{date}");
         }
-        added.extend(if self.lines.contains(&line) {
-            [quote.joint, &text, ""]
-        } else {
-            [opener.as_str(), &text, "\n"]
-        });
+        let opens_line = !self.lines.contains(&entry.line);
+        entry.write((!opens_line).then_some(&Place::ALONE), opens_line, &mut added);
         let available = self.left - reserve;
         let cost = self.encoding.count_up_to(&added, available);
         if cost > available {
@@ -146,9 +194,8 @@ impl Listing {
         self.left -= cost;
         self.headings.insert(heading);
         self.dates.insert((heading, date));
-        self.lines.insert(line);
-        let Quote { position, joint, source, .. } = *quote;
-        self.entries.push(Entry { line, position, opener, joint, text: text.into_owned(), source });
+        self.lines.insert(entry.line.clone());
+        self.entries.push(entry);
         true
     }
 
@@ -176,29 +223,20 @@ impl Listing {
     }
 
     fn render(&self) -> Piece {
-        let mut lines = BTreeMap::<LineKey, Vec<&Entry>>::new();
-        for entry in self.entries.iter().sorted_by_key(|entry| entry.position) {
-            lines.entry(entry.line).or_default().push(entry);
-        }
+        let entries = self.entries.iter().sorted_by_key(|entry| (&entry.line, entry.place.position())).collect_vec();
         let (mut text, mut above) = (self.notice.clone(), None);
-        for (&(heading, time, _), entries) in &lines {
-            let date = date_of(time);
+        for line in entries.chunk_by(|a, b| a.line == b.line) {
+            let (heading, date) = (line[0].line.0, line[0].date);
             if above.map(|(heading, _)| heading) != Some(heading) {
                 text += heading.line();
             }
             if above.replace((heading, date)) != Some((heading, date)) {
                 let _ = writeln!(text, "{date}");
             }
-            for (at, entry) in entries.iter().enumerate() {
-                text.extend([if at == 0 { &entry.opener } else { entry.joint }, &entry.text]);
+            for (at, entry) in line.iter().enumerate() {
+                entry.write(at.checked_sub(1).map(|before| &line[before].place), at + 1 == line.len(), &mut text);
             }
-            text.push('\n');
         }
-        let sources = lines.values().flatten().map(|entry| entry.source).dedup().collect();
-        self.section.piece(&text, sources, self.encoding)
+        self.section.piece(&text, entries.iter().map(|entry| entry.source).dedup().collect(), self.encoding)
     }
-}
-
-fn date_of(time: Timestamp) -> Date {
-    Offset::UTC.to_datetime(time).date()
 }

@@ -5,6 +5,7 @@
 
 mod block;
 mod budget;
+mod citing;
 mod cost;
 mod epoch;
 mod listing;
@@ -18,9 +19,11 @@ mod shape;
 use std::{cell::OnceCell, sync::Arc};
 
 pub use budget::{Budget, Limit};
+pub use citing::{Documents, GivenPassage};
 pub use cost::message_cost;
 pub use epoch::{Advance, Cause, Epoch, Source, State};
-pub use recollection::{Excerpt, Library, Recollection};
+use jiff::{Timestamp, tz::TimeZone};
+pub use recollection::{Library, Reader, Recollection, Surroundings};
 pub use render::{Kind, Prompt, Shown, WRITTEN_BY_MEMCAR, stands_for};
 pub use section::is_section;
 
@@ -40,6 +43,9 @@ pub struct Request {
     pub system: String,
     pub tools: Vec<String>,
     pub turn_context: String,
+    pub now: Timestamp,
+    pub zone: TimeZone,
+    pub documents: Documents,
     pub budget: Budget,
     pub model: String,
     pub tokenizer: Tokenizer,
@@ -128,11 +134,16 @@ impl<'a> Builder<'a> {
             Some(Cause::BudgetChanged)
         } else if has_left_the_window || !self.task().is_none_or(shows_the_task) {
             Some(Cause::Branch)
-        } else if quoted.any(|source| self.memory.transcript.is_abandoned(source.revision())) {
+        } else if quoted.any(|&source| self.is_gone(source)) {
             Some(if kept.len() < epoch.steps.len() { Cause::Branch } else { Cause::Erasure })
         } else {
             None
         }
+    }
+
+    fn is_gone(&self, source: Source) -> bool {
+        source.revision().is_some_and(|revision| self.memory.transcript.is_abandoned(revision))
+            || source.document().is_some_and(|key| self.memory.document(key).is_none())
     }
 
     /// How many steps, from the first, still show the session as it now is.

@@ -1,63 +1,197 @@
-//! The note before a user's turn: only what the prompt does not show yet.
+//! The note before a user's turn: only what the prompt does not show yet, and only what earns its tokens.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 
 use super::{
     Builder, Error,
     budget::Share,
     epoch::{Epoch, Piece, Source},
-    listing::{Heading, Listing, Quote},
+    listing::{Heading, Listing, Place, Quote},
     section::Section,
 };
 use crate::{
     profile::FactId,
-    session::{Message, Role},
+    recall::{self, Need, Query, Ranked, Voice},
+    session::{Message, Revision, Role},
     text::Tokens,
 };
 
-const CANDIDATES: usize = 120;
-/// In a running session, the share of a turn's words that a memory must hold to be worth its tokens.
-const LEAST_COVERAGE: f32 = 0.25;
+/// What a line costs beyond its text: the speaker, and a share of a date.
+const LINE_TOKENS: f32 = 6.0;
+/// Packing ends when this many passages in a row have been too long for what is left.
+const MISFITS: usize = 12;
+/// The share of a passage's chance that the other passages of its message get.
+const REST_OF_MESSAGE: f32 = 0.5;
+/// How many of the best passages are asked whether anything matches well enough.
+const WITNESSES: usize = 8;
+
+/// What recall must find before it is shown.
+struct Bar {
+    /// How plainly some passage must match: see [`Ranked::strength`].
+    strength: f32,
+    /// The least chance of being the passage wanted.
+    chance: f32,
+}
+
+impl Bar {
+    /// A session's first turn has no window to lean on and room to spare. Later, every token of a note is paid for
+    /// at the full price and brings the next compaction nearer.
+    fn of(need: Need, opens_session: bool) -> Self {
+        let (strength, chance) = match (need, opens_session) {
+            (Need::Much, true) => (0.05, 0.0001),
+            (Need::Some, true) => (0.12, 0.0001),
+            (Need::Little, true) => (0.35, 0.005),
+            (Need::Much, false) => (0.1, 0.004),
+            (Need::Some, false) => (0.3, 0.02),
+            (Need::Little, false) => (0.6, 0.1),
+            (Need::Nothing, _) => (f32::INFINITY, 1.0),
+        };
+        Self { strength, chance }
+    }
+}
+
+/// What the prompt shows already.
+pub(super) struct OnShow {
+    whole: HashSet<Revision>,
+    pub quoted: HashSet<Source>,
+}
+
+impl OnShow {
+    fn has(&self, source: Source) -> bool {
+        self.quoted.contains(&source) || source.revision().is_some_and(|revision| self.whole.contains(&revision))
+    }
+}
 
 impl Builder<'_> {
     /// The note for `turn`, which is the last step of `epoch`, in at most `limit` tokens.
     pub(super) fn note(&self, epoch: &mut Epoch, turn: &Message, limit: Tokens) -> Result<Option<Piece>, Error> {
-        let opens_session = self.after(None).next().is_some_and(|first| first.revision == turn.revision);
-        let allowance = self.room.share(if opens_session { Share::FIRST_NOTE } else { Share::NOTE });
-        let whole: HashSet<_> = epoch.pieces().filter_map(Piece::whole).chain([turn.revision]).collect();
-        let mut quoted: HashSet<_> = epoch.pieces().flat_map(Piece::quoted).copied().collect();
-
+        let mut on_show = OnShow {
+            whole: epoch.pieces().filter_map(Piece::whole).chain([turn.revision]).collect(),
+            quoted: epoch.pieces().flat_map(Piece::quoted).copied().collect(),
+        };
         let as_of = epoch.opening.as_ref().map_or(self.memory.revision, |opening| opening.as_of);
-        let is_news = |source: Source| !whole.contains(&source.revision()) && !quoted.contains(&source);
         let facts = self.memory.profile.since(as_of, self.memory.transcript).map(Quote::from);
-        let mut facts: Vec<_> = facts.filter(|fact| is_news(fact.source)).collect();
-        facts.sort_by_key(|fact| fact.heading);
-        let most = if facts.is_empty() { allowance } else { allowance.max(self.room.share(Share::PINNED)) }.min(limit);
-        let mut listing = Listing::new(Section::Note, self.encoding, most);
-        epoch.state.omitted_pinned = listing.add_facts(&facts, Tokens::ZERO);
-        quoted.extend(facts.iter().map(|fact| fact.source));
+        let facts = facts.filter(|fact| !on_show.has(fact.source)).sorted_by_key(|fact| fact.heading).collect_vec();
 
-        let query = self.memory.bodies.read(&turn.body)?;
-        let mut matches = self.memory.matches(&query.text, CANDIDATES, |source| !whole.contains(&source));
-        matches.retain(|found| opens_session || found.coverage >= LEAST_COVERAGE);
-        let mut texts = HashSet::default();
-        for excerpt in self.memory.excerpts(matches) {
-            let excerpt = excerpt?;
-            let as_fact = Source::Fact(excerpt.source.revision(), FactId::of(excerpt.text()));
-            if quoted.contains(&excerpt.source) || quoted.contains(&as_fact) || !texts.insert(excerpt.text().to_owned())
-            {
-                continue;
-            }
-            let (heading, speaker) = match &excerpt.message {
-                Some(message) if message.is(Role::Tool) => (Heading::ToolData, message.header.speaker()),
-                Some(message) => (Heading::Conversation, message.header.speaker()),
-                None => (Heading::Facts, ""),
-            };
-            let text = if excerpt.is_whole() { excerpt.text().to_owned() } else { format!("…{}…", excerpt.text()) };
-            let position = if let Source::Passage(_, start) = excerpt.source { start } else { 0 };
-            let (time, source) = (excerpt.time, excerpt.source);
-            listing.add(&Quote { heading, time, speaker, text: &text, source, position, joint: " " }, most - allowance);
+        let opens_session = self.after(None).next().is_some_and(|first| first.revision == turn.revision);
+        let collections = self.memory.collections(&self.request.documents.collections);
+        let has_documents = !collections.is_empty() || !self.request.documents.passages.is_empty();
+        let [for_recall, for_all] = match (opens_session, has_documents) {
+            (true, _) => [Share::FIRST_NOTE; 2],
+            (false, true) => [Share::NOTE, Share::NOTE_WITH_DOCUMENTS],
+            (false, false) => [Share::NOTE; 2],
+        }
+        .map(|share| self.room.share(share).min(limit));
+        let most = if facts.is_empty() { for_all } else { for_all.max(self.room.share(Share::PINNED)).min(limit) };
+        let mut listing = self.listing(Section::Note, most);
+        epoch.state.omitted_pinned = listing.add_facts(&facts, Tokens::ZERO);
+        on_show.quoted.extend(facts.iter().map(|fact| fact.source));
+        self.announce_replacements(&mut listing, &on_show);
+
+        let (mut query, leans_on) = self.query(turn)?;
+        let is_all_on_show =
+            self.memory.transcript.messages().len() <= on_show.whole.len() && !self.memory.profile.has_put_facts();
+        let recalls = query.need() > Need::Nothing && !is_all_on_show;
+        let cites = query.need() > Need::Nothing && !collections.is_empty();
+        if cites || (recalls && (opens_session || query.need() > Need::Little)) {
+            self.memory.understand(&mut query, &collections);
+        }
+        let reserve = listing.left() - for_all.percent(if recalls { 75 } else { 100 });
+        self.add_documents(&mut listing, &query, if cites { &collections } else { &[] }, &on_show, reserve);
+        if recalls {
+            let ranked = self.memory.rank(&query, Some(turn.revision), 0, |source| !leans_on.contains(&source));
+            let reserve = listing.left() - for_recall;
+            self.add_recalled(&mut listing, &ranked, &Bar::of(query.need(), opens_session), &on_show, reserve)?;
         }
         Ok(listing.finish())
+    }
+
+    /// The query for a turn and, for a short follow-up, the exchange that it is searched together with.
+    fn query(&self, turn: &Message) -> Result<(Query, Vec<Revision>), Error> {
+        let query_of = |message: &Message| {
+            self.memory
+                .bodies
+                .read(&message.body)
+                .map(|body| Query::new(&body.text, self.request.now, &self.request.zone))
+        };
+        let (mut query, mut exchange) = (query_of(turn)?, Vec::new());
+        if query.is_follow_up() {
+            // The user's last two messages at most: a follow-up may itself follow one.
+            let mut reach = 2;
+            for earlier in self.memory.transcript.resolve(self.path).rev().skip(1) {
+                exchange.push(earlier.revision);
+                if earlier.is(Role::User) {
+                    let earlier = query_of(earlier)?;
+                    query.follow(&earlier);
+                    reach -= 1;
+                    if reach == 0 || !earlier.is_follow_up() {
+                        break;
+                    }
+                }
+            }
+        }
+        Ok((query, exchange))
+    }
+
+    /// What is on show competes too. Where it holds the answer, it leaves the rest no chance.
+    fn add_recalled(
+        &self,
+        listing: &mut Listing,
+        ranked: &[Ranked<Revision>],
+        bar: &Bar,
+        on_show: &OnShow,
+        reserve: Tokens,
+    ) -> Result<(), Error> {
+        let is_shown = |it: &Ranked<Revision>| on_show.has(Source::Passage(it.source, it.span.start));
+        let rivals = ranked
+            .iter()
+            .filter(|it| !(it.traits.is_small_talk || is_shown(it) && it.traits.ends_in_question))
+            .collect_vec();
+        let chances = recall::chances(rivals.iter().copied());
+        // Half of a message is easily misread, so the rest of a likely one follows it where there is room.
+        let mut best = HashMap::default();
+        let with_the_rest = |(it, chance): (&Ranked<Revision>, f32)| {
+            let best = *best.entry(it.source).or_insert(chance);
+            if it.voice == Voice::Tool { chance } else { chance.max(best * REST_OF_MESSAGE) }
+        };
+        let chances = rivals.iter().copied().zip(chances).map(with_the_rest).collect_vec();
+        let likely = rivals.into_iter().zip(chances).filter(|&(_, chance)| chance >= bar.chance);
+        let (shown, mut likely): (Vec<_>, Vec<_>) = likely.partition(|(it, _)| is_shown(it));
+        if !likely.iter().take(WITNESSES).any(|(it, _)| it.strength() >= bar.strength) {
+            return Ok(());
+        }
+        let worth = |(it, chance): &(&Ranked<Revision>, f32)| chance / (f32::from(it.traits.tokens) + LINE_TOKENS);
+        likely.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
+
+        let mut gists: HashSet<_> = shown.iter().map(|(it, _)| it.traits.gist).collect();
+        let (mut reader, mut misfits) = (self.memory.reader(), 0);
+        for (it, _) in likely
+            .into_iter()
+            .filter(|(it, _)| (it.voice != Voice::Tool || it.matches()) && gists.insert(it.traits.gist))
+        {
+            let excerpt = reader.excerpt(it.source, it.span.clone())?;
+            let is_a_fact_on_show = on_show.quoted.contains(&excerpt.source)
+                || (self.memory.profile.stated_at(it.source).is_some()
+                    && on_show.has(Source::Fact(it.source, FactId::of(excerpt.text().trim()))));
+            let heading = match it.voice {
+                Voice::Tool => Heading::ToolData,
+                Voice::Fact => Heading::Facts,
+                _ => Heading::Conversation,
+            };
+            let quote = Quote {
+                heading,
+                time: excerpt.time,
+                speaker: excerpt.message.map_or("", |message| message.header.speaker()),
+                text: excerpt.text(),
+                source: excerpt.source,
+                place: Place::Passage { span: it.span.clone(), is_last: excerpt.ends_its_text() },
+            };
+            misfits = if is_a_fact_on_show || listing.add(&quote, reserve) { 0 } else { misfits + 1 };
+            if misfits == MISFITS {
+                break;
+            }
+        }
+        Ok(())
     }
 }

@@ -98,7 +98,8 @@ impl<'a> Builder<'a> {
         let context = self.context().map_or(Tokens::ZERO, |piece| piece.tokens);
         let tokens: Tokens = epoch.pieces().map(|piece| piece.tokens).sum();
         let note = if turns.len() > 1 { self.room.share(Share::NOTE) } else { Tokens::ZERO };
-        let has_older_memory = self.memory.transcript.messages().len() > self.path.len();
+        let has_older_memory =
+            self.memory.transcript.messages().len() > self.path.len() || !self.request.documents.collections.is_empty();
         let wanted = tokens + context + if has_older_memory { note } else { Tokens::ZERO };
         Ok((wanted <= self.room.working).then_some(epoch))
     }

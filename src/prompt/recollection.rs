@@ -1,32 +1,34 @@
 //! One user's memory as a prompt or a search reads it.
 
-use std::{ops::Range, sync::Arc};
+use std::sync::Arc;
 
+use foldhash::HashMap;
 use itertools::Itertools;
 use jiff::Timestamp;
 
 use super::epoch::Source;
 use crate::{
+    documents::{Collection, Document, DocumentKey, Shelf},
     profile::Profile,
-    recall::{Index, Match},
-    session::{Bodies, Body, Message, Revision, Role, Transcript, Unreadable},
-    text,
+    recall::{self, Corpus, Meaning, Query, Ranked, Span, Weights},
+    session::{Bodies, Body, Message, Revision, Transcript, Unreadable},
 };
 
-/// Only the start of a long turn is searched with.
-const QUERY_BYTES: usize = 2_000;
-
-/// Tool output has an index of its own, so that its bulk does not decide which words of a conversation are rare.
+/// Tool output has a corpus of its own, so that its bulk does not decide which words of a conversation are rare.
 #[derive(Debug, Default)]
 pub struct Library {
-    pub said: Index<Revision>,
-    pub tool_data: Index<Revision>,
+    pub said: Corpus<Revision>,
+    pub tool_data: Corpus<Revision>,
+    pub shelf: Shelf,
 }
 
-impl Library {
-    pub fn index_for(&mut self, role: Role) -> &mut Index<Revision> {
-        if role == Role::Tool { &mut self.tool_data } else { &mut self.said }
-    }
+/// What recall needs that is not the user's own.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    pub weights: &'a Weights,
+    /// Slow. Gives nothing if there is no model, or it cannot read the text.
+    pub embed: &'a dyn Fn(&str) -> Option<Meaning>,
+    pub shared: Option<&'a Shelf>,
 }
 
 #[derive(Clone, Copy)]
@@ -37,54 +39,145 @@ pub struct Recollection<'a> {
     pub profile: &'a Profile,
     pub library: &'a Library,
     pub bodies: &'a dyn Bodies,
+    pub around: Surroundings<'a>,
 }
 
-/// A passage that matches a query.
+/// A passage of a message, a tool output or a fact.
 #[derive(Debug)]
-pub struct Excerpt {
+pub struct Excerpt<'a> {
     pub source: Source,
     /// Missing for a fact that a caller put.
-    pub message: Option<Arc<Message>>,
+    pub message: Option<&'a Message>,
     pub time: Timestamp,
-    pub score: f32,
     body: Arc<Body>,
-    bytes: Range<usize>,
+    span: Span,
 }
 
-impl Excerpt {
+impl Excerpt<'_> {
+    /// With the white space that parts it from the passage before.
     pub fn text(&self) -> &str {
-        &self.body.text[self.bytes.clone()]
+        &self.body.text[self.span.start as usize..self.span.end as usize]
     }
 
-    pub fn is_whole(&self) -> bool {
-        self.bytes.len() == self.body.text.trim().len()
+    pub fn ends_its_text(&self) -> bool {
+        self.body.text[self.span.end as usize..].trim_start().is_empty()
     }
 }
 
-impl Recollection<'_> {
-    /// Best first.
-    pub fn matches(&self, query: &str, limit: usize, admits: impl Fn(Revision) -> bool) -> Vec<Match<Revision>> {
-        let terms = text::terms(text::clip(query, QUERY_BYTES));
-        let admits = |source| admits(source) && !self.transcript.is_abandoned(source);
-        let ranked = [&self.library.said, &self.library.tool_data].map(|index| index.search(&terms, limit, admits));
-        ranked.into_iter().kmerge_by(|a, b| Match::best_first(a, b).is_lt()).take(limit).collect()
+/// A passage of a document.
+pub struct Citation<'a> {
+    pub document: &'a Arc<Document>,
+    pub relevance: f32,
+    pub ranked: Ranked<'a, Revision>,
+}
+
+impl Citation<'_> {
+    pub fn source(&self) -> Source {
+        Source::Document { key: self.document.key(), version: self.document.version, passage: self.ranked.span.start }
+    }
+}
+
+impl<'a> Recollection<'a> {
+    /// Those of the user and of the tenant that have one of `names`.
+    pub fn collections(&self, names: &[String]) -> Vec<&'a Collection> {
+        let named =
+            |shelf: &'a Shelf| names.iter().unique().filter_map(move |name| shelf.collections.get(name.as_str()));
+        self.shelves().flat_map(named).collect()
     }
 
-    /// Reads the text of each match as it is asked for, and a blob once however many passages match.
-    pub fn excerpts(&self, matches: Vec<Match<Revision>>) -> impl Iterator<Item = Result<Excerpt, Unreadable>> {
-        let mut read = foldhash::HashMap::<Revision, Arc<Body>>::default();
-        matches.into_iter().filter_map(move |Match { source, bytes, score, .. }| {
-            let Some(message) = self.transcript.get(source) else {
-                let fact = self.profile.stated_at(source)?;
-                let (source, body) = (Source::Fact(source, fact.id), Arc::new(Body::of_text(&fact.text)));
-                return Some(Ok(Excerpt { source, message: None, time: fact.time, score, body, bytes }));
-            };
-            let body = read.get(&source).cloned().map_or_else(|| self.bodies.read(&message.body), Ok);
-            Some(body.map(|body| {
-                read.insert(source, body.clone());
-                let source = Source::Passage(source, bytes.start as u32);
-                Excerpt { source, message: Some(message.clone()), time: message.header.time, score, body, bytes }
-            }))
+    pub fn document(&self, key: DocumentKey) -> Option<&'a Arc<Document>> {
+        self.shelves().find_map(|shelf| shelf.find(key)).map(|(_, document)| document)
+    }
+
+    fn shelves(&self) -> impl Iterator<Item = &'a Shelf> + use<'a> {
+        [&self.library.shelf].into_iter().chain(self.around.shared)
+    }
+
+    /// Gives the query its vector, if there are any to compare it with.
+    pub fn understand(&self, query: &mut Query, collections: &[&Collection]) {
+        if self.library.said.has_vectors() || collections.iter().any(|collection| collection.corpus.has_vectors()) {
+            query.meaning = (self.around.embed)(&query.text);
+        }
+    }
+
+    /// Messages, tool outputs and facts, best first. `asker` is the message that the query came from.
+    pub fn rank(
+        &self,
+        query: &Query,
+        asker: Option<Revision>,
+        breadth: usize,
+        admits: impl Fn(Revision) -> bool,
+    ) -> Vec<Ranked<'a, Revision>> {
+        let admits = |_, source| !self.transcript.is_abandoned(source) && admits(source);
+        recall::rank(
+            &[&self.library.said, &self.library.tool_data],
+            query,
+            self.around.weights,
+            asker,
+            breadth,
+            &admits,
+        )
+    }
+
+    /// Passages of documents, best first.
+    pub fn cite(
+        &self,
+        query: &Query,
+        collections: &[&'a Collection],
+        breadth: usize,
+        admits: impl Fn(&Document) -> bool,
+    ) -> Vec<Citation<'a>> {
+        let mut query = query.clone();
+        collections.iter().for_each(|collection| collection.widen(&mut query));
+        let corpora = collections.iter().map(|collection| &collection.corpus).collect_vec();
+        let document = |corpus: usize, source| collections[corpus].documents.get(&source);
+        let admits = |corpus, source| document(corpus, source).is_some_and(|document| admits(document));
+        let ranked = recall::rank(&corpora, &query, self.around.weights, None, breadth, &admits);
+        let ranked = ranked.into_iter().unique_by(|it| (it.corpus, it.source, it.span.start)).collect_vec();
+        let cite = |(relevance, ranked): (f32, Ranked<'a, Revision>)| {
+            Some(Citation { document: document(ranked.corpus, ranked.source)?, relevance, ranked })
+        };
+        recall::relevances(&ranked, corpora.iter().map(|corpus| corpus.len()).sum())
+            .into_iter()
+            .zip(ranked)
+            .filter_map(cite)
+            .collect()
+    }
+
+    pub fn reader(&self) -> Reader<'a> {
+        Reader::new(self.transcript, self.profile, self.bodies)
+    }
+}
+
+/// Reads passages, and a blob once however many of its passages are asked for.
+pub struct Reader<'a> {
+    transcript: &'a Transcript,
+    profile: &'a Profile,
+    bodies: &'a dyn Bodies,
+    read: HashMap<Revision, Arc<Body>>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(transcript: &'a Transcript, profile: &'a Profile, bodies: &'a dyn Bodies) -> Self {
+        Self { transcript, profile, bodies, read: HashMap::default() }
+    }
+
+    pub fn excerpt(&mut self, source: Revision, span: Span) -> Result<Excerpt<'a>, Unreadable> {
+        let Some(message) = self.transcript.get(source) else {
+            let fact = self.profile.stated_at(source).ok_or_else(|| Unreadable(format!("no record at {source:?}")))?;
+            let (source, body) = (Source::Fact(source, fact.id), Arc::new(Body::of_text(&fact.text)));
+            return Ok(Excerpt { source, message: None, time: fact.time, body, span });
+        };
+        let body = self.read.get(&source).cloned().map_or_else(|| self.bodies.read(&message.body), Ok)?;
+        if message.body.inline.is_none() {
+            self.read.insert(source, body.clone());
+        }
+        Ok(Excerpt {
+            source: Source::Passage(source, span.start),
+            message: Some(message),
+            time: message.header.time,
+            body,
+            span,
         })
     }
 }

@@ -1,7 +1,10 @@
 //! Tokens, terms, sentences and the cue words of each language.
 
 pub mod cues;
+pub mod dates;
 mod digest;
+pub mod html;
+mod lexicon;
 mod memo;
 mod split;
 mod terms;
@@ -10,8 +13,9 @@ mod tokens;
 mod values;
 
 pub use digest::{Digest, Handle};
+pub use lexicon::{Lexicon, blanked};
 pub use split::{clip, passages, sentences};
-pub use terms::{Term, for_each_term, terms};
+pub use terms::{Term, terms};
 pub use tokenizer::{Margin, Tokenizer};
 pub use tokens::{Encoding, Tokens};
 pub use values::values;

@@ -20,7 +20,16 @@ impl Term {
     const STOP_WORD: Self = Self(0);
 
     fn hash(value: impl std::hash::Hash) -> Self {
-        Self((foldhash::quality::FixedState::default().hash_one(value) as u32).max(1))
+        Self((foldhash::quality::FixedState::default().hash_one(value) as u32 & !1).max(2))
+    }
+
+    fn of_pair(pair: (char, char)) -> Self {
+        Self(Self::hash(pair).0 | 1)
+    }
+
+    /// Two characters of a script without spaces. Many such pairs straddle two words, and mean nothing.
+    pub fn is_pair(self) -> bool {
+        self.0 & 1 == 1
     }
 
     fn of_word(word: &str) -> Self {
@@ -46,7 +55,7 @@ pub fn terms(text: &str) -> Vec<Term> {
     found
 }
 
-pub fn for_each_term(text: &str, mut found: impl FnMut(Term)) {
+fn for_each_term(text: &str, mut found: impl FnMut(Term)) {
     let (mut word_start, mut unspaced) = (None, None);
     for (at, c) in text.char_indices().chain([(text.len(), ' ')]) {
         if c.is_ascii_alphanumeric() || (!c.is_ascii() && !is_unspaced(c) && (c.is_alphanumeric() || is_accent(c))) {
@@ -65,7 +74,7 @@ pub fn for_each_term(text: &str, mut found: impl FnMut(Term)) {
             found(Term::hash(c));
         }
         if let Some(pair) = before.zip(unspaced) {
-            found(Term::hash(pair));
+            found(Term::of_pair(pair));
         }
     }
 }

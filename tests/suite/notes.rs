@@ -81,14 +81,14 @@ async fn nothing_is_recalled_when_the_window_holds_the_answer() {
 async fn a_short_follow_up_is_searched_with_the_turn_before() {
     let pod = Pod::start().await;
     let shops = ["Fernhill", "Oakmoor", "Larkspur"].map(|shop| format!("Returns at {shop} take a receipt."));
-    let shops_zh = ["青禾", "远山", "白鹭"].map(|shop| format!("{shop}退货需要小票。"));
+    let shops_zh = ["青禾", "白云", "大海"].map(|shop| format!("{shop}退货需要小票。"));
     after(&pod, &shops.iter().chain(&shops_zh).map(String::as_str).collect_vec()).await;
 
     for (before, follow_up, wanted) in [
         ("Tell me about Fernhill.", "and returns?", &shops[0]),
         ("Tell me about Oakmoor.", "and returns?", &shops[1]),
         ("青禾包邮吗？", "那退货呢", &shops_zh[0]),
-        ("远山包邮吗？", "那退货呢", &shops_zh[1]),
+        ("白云包邮吗？", "那退货呢", &shops_zh[1]),
     ] {
         let chat = pod.chat("ada", before);
         // Stored without a prompt, so that the turn before has recalled nothing.

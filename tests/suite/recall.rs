@@ -13,8 +13,11 @@ async fn a_hit_is_verbatim_and_says_who_said_it_where_and_when() {
     chat.append([Message { name: "Ada".into(), ..said.clone() }, user("The shutter squeaks.")]).await;
 
     // Without waiting for background work, which what was said does not need.
-    let request =
-        SearchRequest { scope: pod.chat("ada", "winter").scope(), query: "painting shutter".into(), limit: 0 };
+    let request = SearchRequest {
+        scope: pod.chat("ada", "winter").scope(),
+        query: "painting shutter".into(),
+        ..Default::default()
+    };
     let hits = pod.client().search(request).await.unwrap().into_inner().hits;
 
     assert_eq!((&hits[0].text, hits[0].role(), &*hits[0].name), (&said.content, Role::User, "Ada"));
@@ -31,7 +34,7 @@ async fn a_search_returns_ten_hits_unless_told_otherwise() {
     chat.small_talk(1_100).await;
 
     for (limit, expected) in [(0, 10), (3, 3), (5_000, 1_000)] {
-        let request = SearchRequest { scope: chat.scope(), query: "stroll".into(), limit };
+        let request = SearchRequest { scope: chat.scope(), query: "stroll".into(), limit, ..Default::default() };
         assert_eq!(chat.client().search(request).await.unwrap().into_inner().hits.len(), expected);
     }
 }

@@ -16,13 +16,9 @@ use crate::{
 
 const MAX_MESSAGES: usize = 100_000;
 pub const CALL_ID_BYTES: usize = 1_024;
-const METADATA_BYTES: usize = 64 << 10;
 
 pub fn drafts(messages: Vec<pb::Message>, now: Timestamp) -> Result<Vec<Draft>, Invalid> {
-    if messages.len() > MAX_MESSAGES {
-        return Err(Invalid::new("messages", format!("has {} items; the limit is {MAX_MESSAGES}", messages.len())));
-    }
-    field::each("messages", messages, |message| draft(message, now))
+    field::each("messages", field::few("messages", messages, MAX_MESSAGES)?, |message| draft(message, now))
 }
 
 fn draft(message: pb::Message, now: Timestamp) -> Result<Draft, Invalid> {
@@ -33,21 +29,15 @@ fn draft(message: pb::Message, now: Timestamp) -> Result<Draft, Invalid> {
     if role != Role::Tool && !message.tool_call_id.is_empty() {
         return Err(Invalid::new("tool_call_id", "is only for ROLE_TOOL"));
     }
-    if message.importance.is_some_and(|importance| !(0.0..=1.0).contains(&importance)) {
-        return Err(Invalid::new("importance", "must be from 0 to 1"));
-    }
-    if message.metadata.iter().map(|(key, value)| key.len() + value.len()).sum::<usize>() > METADATA_BYTES {
-        return Err(Invalid::new("metadata", format!("is over the limit of {METADATA_BYTES} bytes")));
-    }
     let header = Header {
         id: field::at_most("id", message.id, NAME_BYTES)?,
         role,
         name: field::at_most("name", message.name, NAME_BYTES)?,
         tool_call_id: field::at_most("tool_call_id", message.tool_call_id, CALL_ID_BYTES)?,
         time: field::time("time", message.time)?.unwrap_or(now),
-        importance: message.importance,
+        importance: field::fraction("importance", message.importance)?,
         source: field::at_most("source", message.source, NAME_BYTES)?,
-        metadata: message.metadata,
+        metadata: field::metadata(message.metadata)?,
     };
     let calls = field::each("tool_calls", message.tool_calls, |pb::ToolCall { id, name, arguments }| {
         Ok(ToolCall {

@@ -1,7 +1,9 @@
 //! Between the API's messages and the domain's types.
 
+pub mod document;
 pub mod message;
 pub mod prompt;
+pub mod search;
 
 use super::field::{self, Invalid, NAME_BYTES};
 use crate::{
@@ -22,6 +24,12 @@ pub fn scope(scope: Option<pb::Scope>) -> Result<(UserKey, SessionId), Invalid> 
     Ok((UserKey { tenant, user }, field::at_most("scope.session_id", session_id, NAME_BYTES)?.into()))
 }
 
+/// The journal of the scope's shared collections, for which it need name no user.
+pub fn tenant_scope(scope: &Option<pb::Scope>) -> Result<UserKey, Invalid> {
+    let tenant = scope.as_ref().map(|scope| scope.tenant.clone()).unwrap_or_default();
+    Ok(UserKey { tenant: field::at_most("scope.tenant", tenant, TENANT_BYTES)?, user: String::new() })
+}
+
 pub fn session_scope(wire: Option<pb::Scope>) -> Result<(UserKey, SessionId), Invalid> {
     let (user, session) = scope(wire)?;
     Ok((user, field::required("scope.session_id", session)?))
@@ -34,7 +42,7 @@ pub fn request_id<R: prost::Message>(rpc: &str, id: &str, request: &R) -> Result
 }
 
 impl From<Reference> for pb::Source {
-    fn from(Reference { message, fact }: Reference) -> Self {
+    fn from(Reference { message, fact, document }: Reference) -> Self {
         let mut source = Self { fact_id: fact.map(|id| id.to_string()).unwrap_or_default(), ..Self::default() };
         if let Some(message) = message {
             source.session_id = message.session.to_string();
@@ -42,6 +50,10 @@ impl From<Reference> for pb::Source {
             if message.is(Role::Tool) {
                 source.handle = message.body.digest.handle().to_string();
             }
+        }
+        if let Some(document) = document {
+            source.collection = Some((&document.label.collection).into());
+            source.document_id.clone_from(&document.label.id);
         }
         source
     }

@@ -3,6 +3,7 @@
 //! ```text
 //! r <user> <revision> <chunk>    a record
 //! b <user> <digest> <chunk>      a blob
+//! v <user> <revision> <span> <chunk>   a vector of that record, behind its model
 //! s <user> <chunk>               the keys that a sweep must delete
 //! p                              set while erased bytes are still in the files
 //! ```
@@ -45,6 +46,19 @@ impl Keys {
         [b"b", &self.0[..], digest.as_ref()].concat()
     }
 
+    pub fn vectors(&self) -> Vec<u8> {
+        [b"v", &self.0[..]].concat()
+    }
+
+    pub fn vectors_of(&self, source: Revision) -> Vec<u8> {
+        [&self.vectors()[..], &source.0.to_be_bytes()].concat()
+    }
+
+    /// The prefix of a vector's chunks.
+    pub fn vector(&self, source: Revision, span: &Range<u32>) -> Vec<u8> {
+        [&self.vectors_of(source)[..], &span.start.to_be_bytes(), &span.end.to_be_bytes()].concat()
+    }
+
     pub fn sweep_mark(&self) -> Vec<u8> {
         [SWEEP_MARKS, &self.0[..]].concat()
     }
@@ -80,4 +94,11 @@ pub fn joined(chunks: sled::Iter) -> impl Iterator<Item = sled::Result<(IVec, Ve
 /// The revision that ends the prefix of a record.
 pub fn revision_in(prefix: &[u8]) -> Revision {
     Revision(prefix.last_chunk().map_or(0, |bytes| u64::from_be_bytes(*bytes)))
+}
+
+/// The source and span that end the prefix of a vector.
+pub fn passage_in(prefix: &[u8]) -> Option<(Revision, Range<u32>)> {
+    let (rest, end) = prefix.split_last_chunk()?;
+    let (rest, start) = rest.split_last_chunk()?;
+    Some((revision_in(rest), u32::from_be_bytes(*start)..u32::from_be_bytes(*end)))
 }

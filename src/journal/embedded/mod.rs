@@ -19,7 +19,7 @@ use self::{
     sweep::Sweep,
     writer::{Change, Floor, Write, Writer},
 };
-use super::{Commit, Error, Journal, Record, UserKey, record};
+use super::{Commit, Error, Journal, Record, StoredVector, UserKey, record};
 use crate::{
     session::{Body, Revision},
     text::Digest,
@@ -57,14 +57,14 @@ impl Embedded {
     }
 
     /// Stages `changes` in slices under a mark that says how to take them back.
-    fn stage(&self, keys: &Keys, commit: &Commit, changes: Vec<Change>) -> Result<Vec<Change>, Error> {
+    fn stage(&self, keys: &Keys, commit: &Commit, changes: Vec<Change>, floor: Floor) -> Result<Vec<Change>, Error> {
         let new_records = keys.records_after(commit.after);
         let blobs = commit.blobs.iter().map(|&(digest, _)| keys::under(keys.blob(digest)));
         let mark = Sweep::of(blobs.chain([new_records.clone()])).mark(keys);
         let unmark = mark.iter().map(|(key, _)| (key.clone(), None)).collect();
-        self.writer.write(Write { changes: mark, must_be_empty: Some(new_records), ..Write::default() })?;
+        self.writer.write(Write { changes: mark, must_be_empty: Some(new_records), sync: false, floor })?;
         for slice in &changes.into_iter().chunks(SLICE_KEYS) {
-            self.writer.write(Write { changes: slice.collect(), ..Write::default() })?;
+            self.writer.write(Write { changes: slice.collect(), floor, ..Write::default() })?;
         }
         Ok(unmark)
     }
@@ -100,22 +100,54 @@ impl Journal for Embedded {
         for (record, revision) in commit.records.iter().zip(commit.after.next().0..) {
             changes.extend(keys::chunks(keys.record(Revision(revision)), &record::encode(record)));
         }
-        let must_be_empty = Some(keys.records_after(commit.after));
-        if !commit.erased_records.is_empty() {
-            let records =
-                commit.erased_records.iter().map(|&revision| keys.record(revision)..keys.record(revision.next()));
-            let blobs = commit.erased_blobs.iter().map(|&digest| keys::under(keys.blob(digest)));
-            changes.extend(Sweep::of(records.chain(blobs)).mark(&keys));
-            self.writer.write(Write { changes, must_be_empty, sync: true, floor: Floor::Lowered })?;
-            self.sweep(&keys.sweep_mark())
-        } else if changes.len() > SLICE_KEYS {
-            let finish = |changes| self.writer.write(Write { changes, sync: true, ..Write::default() });
-            self.stage(&keys, commit, changes)
-                .and_then(finish)
-                .or_else(|error| self.sweep(&keys.sweep_mark()).and(Err(error)))
+        let erased = |prefix: fn(&Keys, Revision) -> Vec<u8>| {
+            let keys = &keys;
+            commit.erased_records.iter().map(move |&revision| prefix(keys, revision)..prefix(keys, revision.next()))
+        };
+        let erased_blobs = commit.erased_blobs.iter().map(|&digest| keys::under(keys.blob(digest)));
+        let erases = !commit.erased_records.is_empty();
+        let condemned = erases
+            .then(|| Sweep::of(erased(Keys::record).chain(erased(Keys::vectors_of)).chain(erased_blobs)).mark(&keys));
+        // Only a commit that adds nothing but its tombstone may dig into the free space that is held back.
+        let floor =
+            if matches!(commit.records.first(), Some(Record::Tombstone(_))) { Floor::Lowered } else { Floor::Full };
+        let finish = |mut changes: Vec<Change>, must_be_empty| {
+            changes.extend(condemned.into_iter().flatten());
+            self.writer.write(Write { changes, must_be_empty, sync: true, floor })
+        };
+        let is_staged = changes.len() > SLICE_KEYS;
+        let result = if is_staged {
+            self.stage(&keys, commit, changes, floor).and_then(|unmark| finish(unmark, None))
         } else {
-            self.writer.write(Write { changes, must_be_empty, sync: true, floor: Floor::Full })
+            finish(changes, Some(keys.records_after(commit.after)))
+        };
+        if erases || (is_staged && result.is_err()) {
+            self.sweep(&keys.sweep_mark())?;
         }
+        result
+    }
+
+    fn vectors(&self, user: &UserKey, model: u64) -> Result<Vec<StoredVector>, Error> {
+        let of_model = |(prefix, value): (sled::IVec, Vec<u8>)| {
+            let (source, span) = keys::passage_in(&prefix)?;
+            Some(StoredVector { source, span, bytes: value.strip_prefix(&model.to_be_bytes())?.to_vec() })
+        };
+        keys::joined(self.store.read().db.scan_prefix(Keys::of(user).vectors()))
+            .filter_map_ok(of_model)
+            .try_collect()
+            .map_err(unreadable)
+    }
+
+    fn keep_vectors(&self, user: &UserKey, model: u64, vectors: &[StoredVector]) -> Result<(), Error> {
+        let (keys, mut changes) = (Keys::of(user), Vec::new());
+        for StoredVector { source, span, bytes } in vectors {
+            let prefix = keys.vector(*source, span);
+            // A wider model's vector may have had more chunks.
+            let stale = self.store.read().db.scan_prefix(&prefix).keys();
+            changes.extend(stale.flatten().map(|key| (key, None)));
+            changes.extend(keys::chunks(prefix, &[&model.to_be_bytes(), &bytes[..]].concat()));
+        }
+        self.writer.write(Write { changes, ..Write::default() })
     }
 }
 
@@ -145,7 +177,9 @@ mod tests {
         let keys = Keys::of(&user);
         let blob = keys::chunks(keys.blob(lost.digest()), &record::encode(&lost)).collect_vec();
         let record = keys::chunks(keys.record(Revision(2)), &record::encode(&records[0])).collect_vec();
-        journal.stage(&keys, &Commit { after: Revision(1), ..commit(&lost) }, [blob, record].concat()).unwrap();
+        journal
+            .stage(&keys, &Commit { after: Revision(1), ..commit(&lost) }, [blob, record].concat(), Floor::Full)
+            .unwrap();
         assert!(journal.blob(&user, lost.digest()).is_ok());
         drop(journal);
 

@@ -50,12 +50,16 @@ async fn a_passage_goes_even_if_its_document_was_replaced_and_its_collection_is_
 }
 
 #[tokio::test]
-async fn a_deleted_document_leaves_the_files_with_its_old_versions_and_the_notes_that_quoted_it() {
+async fn a_deleted_document_leaves_the_files_with_its_old_versions_and_its_owners_notes() {
     let pod = Pod::start_with(&["--purge-delay", "0s"]).await;
     let chat = pod.chat("reader", "monday");
-    for shelf in Shelf::both_kinds(&chat) {
+    for (shelf, is_shared) in [(Shelf::private(&chat, "help"), false), (Shelf::shared(&chat, "help"), true)] {
         shelf.put_handbook().await;
         assert!(ask(&chat, QUESTION).await.shows(ANSWER) && pod.files_hold(ANSWER));
+        if is_shared {
+            // What a user was shown of a shared document is in that user's history, and goes with it.
+            chat.delete().await;
+        }
         shelf.put([document("handbook", "Closed for stocktaking.")]).await;
 
         shelf.try_delete(&["handbook"], false).await.unwrap();

@@ -1,0 +1,197 @@
+//! Reference documents, in named collections. A shelf holds the collections of one user, or those that a tenant shares.
+
+mod split;
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use foldhash::HashMap;
+use itertools::Itertools;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+pub use split::Format;
+
+use crate::{
+    recall::{Analysed, Corpus, Origin, Query, Span, Voice},
+    session::Revision,
+    text::{self, Digest, Term},
+};
+
+const TITLE_BYTES: usize = 256;
+const FACET_BYTES: usize = 260;
+/// A synonym counts a little less than the word that was asked for.
+const SYNONYM_WEIGHT: f32 = 0.8;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CollectionName {
+    pub name: Arc<str>,
+    pub shared: bool,
+}
+
+/// Names a document through all its versions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct DocumentKey(u64);
+
+impl CollectionName {
+    pub fn key(&self, document_id: &str) -> DocumentKey {
+        DocumentKey(Digest::of([&[self.shared.into()], self.name.as_bytes(), document_id.as_bytes()]).short())
+    }
+}
+
+/// What a caller says of a document, apart from its content.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Label {
+    pub collection: CollectionName,
+    pub id: String,
+    pub title: String,
+    pub written: Option<Timestamp>,
+    pub source: String,
+    pub metadata: BTreeMap<String, String>,
+}
+
+/// Stored as it was split, so that a citation means the same passage in every release.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Document {
+    pub label: Label,
+    pub stored: Timestamp,
+    /// Changes with the content.
+    pub version: u64,
+    /// The heading path of each section.
+    sections: Vec<Vec<String>>,
+    /// Each with its section.
+    passages: Vec<(usize, String)>,
+}
+
+impl Document {
+    pub fn new(mut label: Label, content: &str, format: Format, stored: Timestamp) -> Self {
+        let split = split::split(content, format);
+        if label.title.is_empty() {
+            label.title = text::clip(split.title.as_ref().unwrap_or(&label.id), TITLE_BYTES).into();
+        }
+        let (mut sections, mut passages) = (Vec::new(), Vec::new());
+        for section in split.sections {
+            passages.extend(section.passages.into_iter().map(|passage| (sections.len(), passage)));
+            sections.push(section.headings);
+        }
+        let version = Digest::of(passages.iter().map(|(_, text)| text).chain(sections.iter().flatten())).short();
+        Self { label, stored, version, sections, passages }
+    }
+
+    pub fn key(&self) -> DocumentKey {
+        self.label.collection.key(&self.label.id)
+    }
+
+    pub fn time(&self) -> Timestamp {
+        self.label.written.unwrap_or(self.stored)
+    }
+
+    pub fn passage_count(&self) -> usize {
+        self.passages.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.passages
+            .iter()
+            .map(|(_, text)| text)
+            .chain(self.sections.iter().flatten())
+            .map(|text| text.len() + 40)
+            .sum()
+    }
+
+    /// The headings above a passage, and its text.
+    pub fn passage(&self, number: u32) -> (&[String], &str) {
+        let (section, text) = &self.passages[number as usize];
+        (&self.sections[*section], text)
+    }
+
+    /// The texts that a passage is found by. A vector of a whole passage blurs what one sentence or a heading says, so
+    /// those stand for it too. The nearest heading goes with each, for it often names what the text only calls "it".
+    fn facets(&self, number: u32) -> Vec<String> {
+        let (headings, text) = self.passage(number);
+        let heading = headings.last().unwrap_or(&self.label.title);
+        let whole = format!("{}\n{text}", [&self.label.title].into_iter().chain(headings).tail(2).format(": "));
+        let section = |number: u32| self.passages[number as usize].0;
+        let opens_section =
+            !headings.is_empty() && number.checked_sub(1).is_none_or(|before| section(before) != section(number));
+        let pieces =
+            text::passages(text, FACET_BYTES).filter(|piece| (FACET_BYTES / 5..text.len()).contains(&piece.len()));
+        let pieces = pieces.map(|piece| format!("{heading}\n{}", &text[piece]));
+        [whole].into_iter().chain(opens_section.then(|| heading.clone())).chain(pieces).collect()
+    }
+
+    /// The text of the facet with this span.
+    pub fn facet(&self, span: &Span) -> String {
+        self.facets(span.start).swap_remove(span.len())
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Synonyms {
+    pub collection: CollectionName,
+    pub lists: Vec<Vec<String>>,
+}
+
+#[derive(Debug, Default)]
+pub struct Collection {
+    /// Its entries are facets. A span starts at the passage's number, and its length is the facet's.
+    pub corpus: Corpus<Revision>,
+    pub documents: BTreeMap<Revision, Arc<Document>>,
+    /// Each phrase as its terms.
+    pub synonyms: Vec<Vec<Vec<Term>>>,
+    /// Passages of replaced documents, which the corpus still holds.
+    retired: usize,
+}
+
+impl Collection {
+    pub fn widen(&self, query: &mut Query) {
+        let asked = self.synonyms.iter().filter(|list| list.iter().any(|phrase| query.has_all(phrase))).collect_vec();
+        query.widen(asked.into_iter().flatten().flatten().copied(), SYNONYM_WEIGHT);
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Shelf {
+    pub collections: BTreeMap<Arc<str>, Collection>,
+    by_key: HashMap<DocumentKey, (Revision, Arc<Document>)>,
+}
+
+impl Shelf {
+    pub fn find(&self, key: DocumentKey) -> Option<&(Revision, Arc<Document>)> {
+        self.by_key.get(&key)
+    }
+
+    /// Takes the place of any document with its id.
+    pub fn put(&mut self, revision: Revision, document: &Arc<Document>) {
+        let collection = self.collections.entry(document.label.collection.name.clone()).or_default();
+        if let Some((replaced, _)) = self.by_key.insert(document.key(), (revision, document.clone())) {
+            collection.documents.remove(&replaced);
+            collection.retired += collection.corpus.retire(replaced);
+        }
+        collection.documents.insert(revision, document.clone());
+        let thread = revision.0.to_string();
+        let origin = Origin {
+            source: revision,
+            thread: Some(&thread),
+            speaker: "",
+            voice: Voice::Document,
+            time: document.time(),
+            importance: None,
+        };
+        for (_, section) in &(0..).zip(&document.passages).chunk_by(|(_, (section, _))| section) {
+            let facets = section.flat_map(|(number, _)| {
+                (number..).zip(document.facets(number)).map(move |(end, facet)| (number..end, facet))
+            });
+            let analysed = facets.map(|(span, facet)| (span, Analysed::words_of(&facet)));
+            collection.corpus.add(origin, analysed.collect());
+        }
+    }
+
+    pub fn set_synonyms(&mut self, Synonyms { collection, lists }: &Synonyms) {
+        let lists = lists.iter().map(|list| list.iter().map(|phrase| text::terms(phrase)).collect());
+        self.collections.entry(collection.name.clone()).or_default().synonyms = lists.collect();
+    }
+
+    /// Whether replaced documents have come to outweigh the current ones in some index.
+    pub fn is_cluttered(&self) -> bool {
+        self.collections.values().any(|collection| collection.retired * 2 > collection.corpus.len())
+    }
+}

@@ -1,0 +1,138 @@
+//! What a query asks for, and whether a turn needs recall at all.
+
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use jiff::{Timestamp, civil::Date, tz::TimeZone};
+
+use super::vectors::Vector;
+use crate::text::{
+    self, Lexicon, Term,
+    cues::recall::{ASKED, Asked},
+    dates::{self, Days, When},
+};
+
+/// Of a longer turn only the two ends are searched with: that is where people say what they want.
+const END_BYTES: usize = 500;
+/// A turn with no more words of substance than this may lean on the one before.
+const FOLLOW_UP_WORDS: usize = 3;
+const EARLIER_TURN_WEIGHT: f32 = 0.7;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Need {
+    /// Thanks, a greeting, "go on".
+    Nothing,
+    /// A statement: only a memory that plainly bears on it is worth showing.
+    Little,
+    /// A question or a request.
+    Some,
+    /// A question about the past.
+    Much,
+}
+
+/// A query's vector, and how to read cosines with it.
+#[derive(Clone, Debug)]
+pub struct Meaning {
+    pub vector: Vector,
+    /// The model's usual cosine between unrelated sentences, and between paraphrases.
+    pub scale: (f32, f32),
+}
+
+impl Meaning {
+    /// About 0 for unrelated text and 1 for a paraphrase, whatever the model.
+    pub(super) fn closeness(&self, cosine: f32) -> f32 {
+        (cosine - self.scale.0) / (self.scale.1 - self.scale.0).max(0.01)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Query {
+    /// What is embedded.
+    pub text: String,
+    pub meaning: Option<Meaning>,
+    /// Distinct, in order, each with its weight.
+    pub(super) terms: Vec<(Term, f32)>,
+    pub(super) dates: Vec<When>,
+    pub(super) zone: TimeZone,
+    today: Date,
+    cues: u32,
+    /// How many words are left without the cue phrases and pleasantries.
+    substance: usize,
+}
+
+impl Query {
+    pub fn new(text: &str, now: Timestamp, zone: &TimeZone) -> Self {
+        static CUES: LazyLock<Lexicon<Asked>> = LazyLock::new(|| Lexicon::new(ASKED));
+        let head = text::clip(text, END_BYTES);
+        let text = match &text[text.ceil_char_boundary(text.len().saturating_sub(END_BYTES)).max(head.len())..] {
+            tail if head.len() + tail.len() == text.len() => text.to_owned(),
+            tail => format!("{head} {tail}"),
+        };
+        let found = CUES.find(&text).collect_vec();
+        let without = |cues: &[Asked]| {
+            text::blanked(&text, found.iter().filter(|(cue, _)| cues.contains(cue)).map(|(_, at)| at.clone()))
+        };
+        let terms = Some(text::terms(&without(&[Asked::Filler])))
+            .filter(|terms| !terms.is_empty())
+            .unwrap_or_else(|| text::terms(&text));
+        let substance = without(&[Asked::Filler, Asked::Pleasantry]);
+        // Two Chinese characters, one word, make three terms.
+        let substance = text::terms(&substance).len().div_ceil(if substance.is_ascii() { 1 } else { 2 });
+        let mut cues = found.iter().fold(0, |cues, &(cue, _)| cues | 1 << cue as u32);
+        if !CUES.find(&without(&[Asked::Pleasantry])).any(|(cue, _)| cue == Asked::Something) {
+            cues &= !(1 << Asked::Something as u32);
+        }
+        Self {
+            terms: terms.into_iter().unique().map(|term| (term, 1.0)).collect(),
+            dates: dates::mentions(&text).into_iter().map(|mention| mention.when).collect(),
+            meaning: None,
+            zone: zone.clone(),
+            today: zone.to_datetime(now).date(),
+            cues,
+            substance,
+            text,
+        }
+    }
+
+    pub fn need(&self) -> Need {
+        let asks = self.asks(Asked::Something);
+        let is_about_the_past = self.asks(Asked::ToRemember) || self.asks(Asked::YourWords);
+        match (self.substance, asks) {
+            (0, false) => Need::Nothing,
+            (0, true) if !(is_about_the_past || self.asks(Asked::FollowUp) || self.asks(Asked::FirstPerson)) => {
+                Need::Nothing
+            }
+            _ if is_about_the_past && (asks || self.asks(Asked::Filler)) => Need::Much,
+            (_, true) => Need::Some,
+            (_, false) => Need::Little,
+        }
+    }
+
+    pub fn is_follow_up(&self) -> bool {
+        self.substance <= FOLLOW_UP_WORDS && self.asks(Asked::FollowUp) && self.asks(Asked::Something)
+    }
+
+    /// Searches for this together with the turn that it follows.
+    pub fn follow(&mut self, earlier: &Self) {
+        self.text = format!("{} {}", earlier.text, self.text);
+        self.widen(earlier.terms.iter().map(|&(term, _)| term), EARLIER_TURN_WEIGHT);
+    }
+
+    pub fn widen(&mut self, terms: impl Iterator<Item = Term>, weight: f32) {
+        let all = self.terms.drain(..).chain(terms.map(|term| (term, weight)));
+        self.terms = all.unique_by(|&(term, _)| term).collect();
+    }
+
+    pub fn has_all(&self, terms: &[Term]) -> bool {
+        !terms.is_empty() && terms.iter().all(|term| self.terms.iter().any(|(own, _)| own == term))
+    }
+
+    pub(super) fn asks(&self, cue: Asked) -> bool {
+        self.cues & 1 << cue as u32 != 0
+    }
+
+    /// The periods that the query names, as seen from a message of `day`: "in June" is the June nearest to it.
+    pub(super) fn periods(&self, day: Date) -> impl Iterator<Item = Days> {
+        self.dates.iter().filter_map(move |when| when.resolve(if when.lacks_year() { day } else { self.today }))
+    }
+}
