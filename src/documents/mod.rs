@@ -53,8 +53,10 @@ pub struct Label {
 pub struct Document {
     pub label: Label,
     pub stored: Timestamp,
-    /// Changes with the content.
-    pub version: u64,
+    pub digest: Digest,
+    /// The record that brought this content, and the first since the document was last deleted.
+    pub version: Revision,
+    pub first_version: Revision,
     /// The heading path of each section.
     sections: Vec<Vec<String>>,
     /// Each with its section.
@@ -72,8 +74,22 @@ impl Document {
             passages.extend(section.passages.into_iter().map(|passage| (sections.len(), passage)));
             sections.push(section.headings);
         }
-        let version = Digest::of(passages.iter().map(|(_, text)| text).chain(sections.iter().flatten())).short();
-        Self { label, stored, version, sections, passages }
+        let digest = Digest::of(passages.iter().map(|(_, text)| text).chain(sections.iter().flatten()));
+        Self {
+            label,
+            stored,
+            digest,
+            version: Revision::default(),
+            first_version: Revision::default(),
+            sections,
+            passages,
+        }
+    }
+
+    /// The document as it is stored at `revision`, in place of `old`.
+    pub fn succeeding(self, old: Option<&Self>, revision: Revision) -> Self {
+        let version = old.filter(|old| old.digest == self.digest).map_or(revision, |old| old.version);
+        Self { version, first_version: old.map_or(revision, |old| old.first_version), ..self }
     }
 
     pub fn key(&self) -> DocumentKey {
@@ -144,7 +160,7 @@ pub struct Collection {
 impl Collection {
     pub fn widen(&self, query: &mut Query) {
         let asked = self.synonyms.iter().filter(|list| list.iter().any(|phrase| query.has_all(phrase))).collect_vec();
-        query.widen(asked.into_iter().flatten().flatten().copied(), SYNONYM_WEIGHT);
+        asked.into_iter().for_each(|list| query.allow_any_of(&list.concat(), SYNONYM_WEIGHT));
     }
 }
 

@@ -21,8 +21,12 @@ impl User {
         }
         let stored = |document: &Document| self.library.shelf.find(document.key());
         let is_news =
-            |new: &Document| stored(new).is_none_or(|(_, old)| (old.version, &old.label) != (new.version, &new.label));
-        let news: Vec<_> = documents.into_iter().filter(is_news).map(Arc::new).collect();
+            |new: &Document| stored(new).is_none_or(|(_, old)| (old.digest, &old.label) != (new.digest, &new.label));
+        let place = |(new, revision): (Document, u64)| {
+            let old = stored(&new).map(|(_, old)| &**old);
+            Arc::new(new.succeeding(old, Revision(revision)))
+        };
+        let news: Vec<_> = documents.into_iter().filter(is_news).zip(self.revision.next().0..).map(place).collect();
         let replaced = news.iter().filter_map(|document| Some(stored(document)?.0)).collect();
         let records =
             news.iter().cloned().map(Record::Document).chain(request.map(|request| request.receipt(None, &[])));

@@ -83,9 +83,12 @@ impl User {
             let Record::Prompt(advance) = record else { continue };
             if revision.next() == receipt_at {
                 let prompt = Builder::new(request, self.recollection(around), Some(&epoch))?.render(&advance)?;
-                let mut cited =
-                    prompt.messages.iter().flat_map(|shown| &shown.sources).filter_map(|source| source.document());
-                if cited.all(|key| self.recollection(around).document(key).is_some()) {
+                let mut cited = prompt
+                    .messages
+                    .iter()
+                    .flat_map(|shown| &shown.sources)
+                    .filter(|source| source.document().is_some());
+                if !cited.any(|&source| self.recollection(around).is_gone(source)) {
                     return Ok(prompt);
                 }
             } else if advance.session == request.session {

@@ -25,7 +25,7 @@ impl Reference {
     pub(super) fn to(source: Source, memory: &Recollection) -> Self {
         Self {
             message: source.revision().and_then(|revision| memory.transcript.get(revision)).cloned(),
-            fact: if let Source::Fact(_, id) = source { Some(id) } else { None },
+            fact: source.fact(),
             document: source.document().and_then(|key| memory.document(key)).cloned(),
         }
     }

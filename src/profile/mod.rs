@@ -4,6 +4,7 @@ mod instructions;
 
 use std::{fmt, str::FromStr};
 
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -51,18 +52,25 @@ pub struct Fact {
 pub struct Profile {
     /// Every statement of a fact, in journal order.
     statements: Vec<Fact>,
-    has_put_facts: bool,
+    /// The latest record of each fact that callers put.
+    put: HashMap<FactId, Revision>,
+    superseded: HashSet<Revision>,
 }
 
 impl Profile {
     pub fn put(&mut self, fact: Fact) {
+        self.superseded.extend(self.put.insert(fact.id, fact.source));
         self.statements.push(fact);
-        self.has_put_facts = true;
+    }
+
+    /// Whether the fact at `source` has been put again since.
+    pub fn is_superseded(&self, source: Revision) -> bool {
+        self.superseded.contains(&source)
     }
 
     /// Whether there is anything to recall that no message says.
     pub fn has_put_facts(&self) -> bool {
-        self.has_put_facts
+        !self.put.is_empty()
     }
 
     pub fn learn(&mut self, from: &Message, text: &str) {

@@ -76,14 +76,18 @@ impl Builder<'_> {
                 },
             );
         let contenders = given.filter(|it| it.relevance >= *least_relevance).chain(found);
-        let best = contenders.sorted_by(|a, b| b.relevance.total_cmp(&a.relevance)).unique_by(|it| it.text).take(*most);
+        let mut places = *most;
         for Contender { title, headings, text, time, source, .. } in
-            best.filter(|it| !on_show.quoted.contains(&it.source))
+            contenders.sorted_by(|a, b| b.relevance.total_cmp(&a.relevance)).unique_by(|it| it.text)
         {
+            if places == 0 {
+                break;
+            }
             let path = [title].into_iter().chain(headings).filter(|name| !name.is_empty()).join(" > ");
             let position = if let Source::Document { passage, .. } = source { passage } else { 0 };
             let place = Place::Item { position, joint: "\n…\n" };
-            listing.add(&Quote { heading: Heading::Documents, time, speaker: &path, text, source, place }, reserve);
+            let quote = Quote { heading: Heading::Documents, time, speaker: &path, text, source, place };
+            places -= usize::from(on_show.quoted.contains(&source) || listing.add(&quote, reserve));
         }
     }
 

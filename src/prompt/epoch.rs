@@ -37,13 +37,13 @@ pub enum Source {
     Fact(Revision, FactId),
     Document {
         key: DocumentKey,
-        version: u64,
+        version: Revision,
         passage: u32,
     },
     /// Word that this version of a document is out of date.
     Replaced {
         key: DocumentKey,
-        version: u64,
+        version: Revision,
     },
     /// A passage that came with a request, by its digest.
     Given(u64),
@@ -56,6 +56,10 @@ impl Source {
             Self::Message(revision) | Self::Passage(revision, _) | Self::Fact(revision, _) => Some(revision),
             Self::Document { .. } | Self::Replaced { .. } | Self::Given(_) => None,
         }
+    }
+
+    pub fn fact(self) -> Option<FactId> {
+        if let Self::Fact(_, id) = self { Some(id) } else { None }
     }
 
     pub fn document(self) -> Option<DocumentKey> {

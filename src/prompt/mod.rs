@@ -134,16 +134,11 @@ impl<'a> Builder<'a> {
             Some(Cause::BudgetChanged)
         } else if has_left_the_window || !self.task().is_none_or(shows_the_task) {
             Some(Cause::Branch)
-        } else if quoted.any(|&source| self.is_gone(source)) {
+        } else if quoted.any(|&source| self.memory.is_gone(source)) {
             Some(if kept.len() < epoch.steps.len() { Cause::Branch } else { Cause::Erasure })
         } else {
             None
         }
-    }
-
-    fn is_gone(&self, source: Source) -> bool {
-        source.revision().is_some_and(|revision| self.memory.transcript.is_abandoned(revision))
-            || source.document().is_some_and(|key| self.memory.document(key).is_none())
     }
 
     /// How many steps, from the first, still show the session as it now is.

@@ -40,7 +40,7 @@ impl Bar {
     fn of(need: Need, opens_session: bool) -> Self {
         let (strength, chance) = match (need, opens_session) {
             (Need::Much, true) => (0.05, 0.0001),
-            (Need::Some, true) => (0.12, 0.0001),
+            (Need::Some, true) => (0.15, 0.0001),
             (Need::Little, true) => (0.35, 0.005),
             (Need::Much, false) => (0.1, 0.004),
             (Need::Some, false) => (0.3, 0.02),
@@ -55,6 +55,7 @@ impl Bar {
 pub(super) struct OnShow {
     whole: HashSet<Revision>,
     pub quoted: HashSet<Source>,
+    facts: HashSet<FactId>,
 }
 
 impl OnShow {
@@ -69,6 +70,7 @@ impl Builder<'_> {
         let mut on_show = OnShow {
             whole: epoch.pieces().filter_map(Piece::whole).chain([turn.revision]).collect(),
             quoted: epoch.pieces().flat_map(Piece::quoted).copied().collect(),
+            facts: HashSet::default(),
         };
         let as_of = epoch.opening.as_ref().map_or(self.memory.revision, |opening| opening.as_of);
         let facts = self.memory.profile.since(as_of, self.memory.transcript).map(Quote::from);
@@ -87,6 +89,7 @@ impl Builder<'_> {
         let mut listing = self.listing(Section::Note, most);
         epoch.state.omitted_pinned = listing.add_facts(&facts, Tokens::ZERO);
         on_show.quoted.extend(facts.iter().map(|fact| fact.source));
+        on_show.facts.extend(on_show.quoted.iter().filter_map(|source| source.fact()));
         self.announce_replacements(&mut listing, &on_show);
 
         let (mut query, leans_on) = self.query(turn)?;
@@ -102,7 +105,7 @@ impl Builder<'_> {
         if recalls {
             let ranked = self.memory.rank(&query, Some(turn.revision), 0, |source| !leans_on.contains(&source));
             let reserve = listing.left() - for_recall;
-            self.add_recalled(&mut listing, &ranked, &Bar::of(query.need(), opens_session), &on_show, reserve)?;
+            self.add_recalled(&mut listing, &query, &ranked, opens_session, &on_show, reserve)?;
         }
         Ok(listing.finish())
     }
@@ -138,11 +141,13 @@ impl Builder<'_> {
     fn add_recalled(
         &self,
         listing: &mut Listing,
+        query: &Query,
         ranked: &[Ranked<Revision>],
-        bar: &Bar,
+        opens_session: bool,
         on_show: &OnShow,
         reserve: Tokens,
     ) -> Result<(), Error> {
+        let bar = Bar::of(query.need(), opens_session);
         let is_shown = |it: &Ranked<Revision>| on_show.has(Source::Passage(it.source, it.span.start));
         let rivals = ranked
             .iter()
@@ -164,16 +169,25 @@ impl Builder<'_> {
         let worth = |(it, chance): &(&Ranked<Revision>, f32)| chance / (f32::from(it.traits.tokens) + LINE_TOKENS);
         likely.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
 
-        let mut gists: HashSet<_> = shown.iter().map(|(it, _)| it.traits.gist).collect();
+        // Of passages that say the same, the newest speaks for all, unless the occasions themselves are of interest.
+        let gist = |it: &Ranked<Revision>| {
+            let is_an_occasion = query.counts_occasions() || it.traits.dates.iter().any(|when| when.is_relative());
+            (it.traits.gist, is_an_occasion.then(|| self.request.zone.to_datetime(it.time).date()))
+        };
+        let mut newest =
+            likely.iter().map(|&(it, _)| (gist(it), it)).into_grouping_map().max_by_key(|_, it| (it.time, it.source));
+        for (it, _) in shown {
+            newest.remove(&gist(it));
+        }
         let (mut reader, mut misfits) = (self.memory.reader(), 0);
-        for (it, _) in likely
-            .into_iter()
-            .filter(|(it, _)| (it.voice != Voice::Tool || it.matches()) && gists.insert(it.traits.gist))
+        for it in likely
+            .iter()
+            .filter_map(|(it, _)| newest.remove(&gist(it)))
+            .filter(|it| it.voice != Voice::Tool || it.matches())
         {
             let excerpt = reader.excerpt(it.source, it.span.clone())?;
-            let is_a_fact_on_show = on_show.quoted.contains(&excerpt.source)
-                || (self.memory.profile.stated_at(it.source).is_some()
-                    && on_show.has(Source::Fact(it.source, FactId::of(excerpt.text().trim()))));
+            let is_a_fact_on_show = self.memory.profile.stated_at(it.source).is_some()
+                && on_show.facts.contains(&FactId::of(excerpt.text().trim()));
             let heading = match it.voice {
                 Voice::Tool => Heading::ToolData,
                 Voice::Fact => Heading::Facts,

@@ -89,6 +89,16 @@ impl<'a> Recollection<'a> {
         self.shelves().find_map(|shelf| shelf.find(key)).map(|(_, document)| document)
     }
 
+    /// Whether something that was quoted has since been abandoned, or deleted from a shelf.
+    pub fn is_gone(&self, source: Source) -> bool {
+        match source {
+            Source::Document { key, version, .. } | Source::Replaced { key, version } => {
+                self.document(key).is_none_or(|it| version < it.first_version)
+            }
+            _ => source.revision().is_some_and(|revision| self.transcript.is_abandoned(revision)),
+        }
+    }
+
     fn shelves(&self) -> impl Iterator<Item = &'a Shelf> + use<'a> {
         [&self.library.shelf].into_iter().chain(self.around.shared)
     }
@@ -108,7 +118,8 @@ impl<'a> Recollection<'a> {
         breadth: usize,
         admits: impl Fn(Revision) -> bool,
     ) -> Vec<Ranked<'a, Revision>> {
-        let admits = |_, source| !self.transcript.is_abandoned(source) && admits(source);
+        let admits =
+            |_, source| !self.transcript.is_abandoned(source) && !self.profile.is_superseded(source) && admits(source);
         recall::rank(
             &[&self.library.said, &self.library.tool_data],
             query,

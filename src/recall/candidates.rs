@@ -88,6 +88,8 @@ pub struct Field<'a, S> {
     pub seeds: Vec<u32>,
     pub seed_vector: Option<Vector>,
     pub feedback: HashMap<u32, f32>,
+    /// The session before the one that asks, if the query is about that.
+    pub last_session: Option<u32>,
     /// In order.
     pub candidates: Vec<u32>,
 }
@@ -118,8 +120,17 @@ impl<'a, S: Copy + Ord> Field<'a, S> {
             seeds: Vec::new(),
             seed_vector: None,
             feedback: HashMap::default(),
+            last_session: None,
             candidates: Vec::new(),
         };
+        if query.asks(Asked::LastSession) {
+            let is_elsewhere = |turn: &&Turn<S>| {
+                matches!(turn.voice, Voice::User | Voice::Assistant)
+                    && own_turn.is_none_or(|own| own.thread != turn.thread)
+            };
+            field.last_session =
+                corpus.turns.iter().filter(is_elsewhere).max_by_key(|turn| turn.time).map(|turn| turn.thread);
+        }
         let horizon = field.horizon;
         let admits = |passage: u32| passage < horizon && admits(corpus.turn_of(passage).source);
         field.weigh_terms();
@@ -134,6 +145,11 @@ impl<'a, S: Copy + Ord> Field<'a, S> {
             .flat_map(|turn| turn.passages.clone().take(TURN_REACH));
         let mut candidates =
             neighbours.chain(by_feedback).chain(field.by_date(admits)).chain(field.by_preference()).collect_vec();
+        let last_session = field
+            .last_session
+            .iter()
+            .flat_map(|&thread| corpus.turns.iter().rev().filter(move |turn| turn.thread == thread));
+        candidates.extend(last_session.take(BY_WORDS).map(|turn| turn.passages.start));
         candidates.extend(by_words.into_iter().chain(by_meaning));
         candidates.sort_unstable();
         candidates.dedup();
@@ -149,6 +165,7 @@ impl<'a, S: Copy + Ord> Field<'a, S> {
         let named = corpus
             .speakers
             .iter()
+            .map(|(name, _)| name)
             .zip(0..)
             .filter(|(name, _)| is_named(name))
             .sorted_by_key(|(name, _)| position(name));

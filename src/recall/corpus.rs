@@ -85,8 +85,8 @@ pub struct Corpus<S> {
     pub(super) turns: Vec<Turn<S>>,
     pub(super) threads: Vec<Thread>,
     thread_numbers: HashMap<Box<str>, u32>,
-    /// The terms of each name.
-    pub(super) speakers: Vec<Vec<Term>>,
+    /// The terms of each name, and the turn that it first spoke.
+    pub(super) speakers: Vec<(Vec<Term>, usize)>,
     speaker_numbers: HashMap<Box<str>, u32>,
     pub vectors: Vectors,
     has_vectors: bool,
@@ -199,6 +199,8 @@ impl<S: Copy + Ord> Corpus<S> {
                 self.turns[before as usize].after = None;
             }
         }
+        while self.speakers.pop_if(|(_, first_turn)| *first_turn >= self.turns.len()).is_some() {}
+        self.speaker_numbers.retain(|_, number| (*number as usize) < self.speakers.len());
         let threads = self.threads.len();
         while self.threads.pop_if(|thread| thread.turns == 0).is_some() {}
         if self.threads.len() < threads {
@@ -219,7 +221,7 @@ impl<S: Copy + Ord> Corpus<S> {
     fn speaker_number(&mut self, name: &str) -> Option<u32> {
         if !name.is_empty() && !self.speaker_numbers.contains_key(name) {
             self.speaker_numbers.insert(name.into(), self.speakers.len() as u32);
-            self.speakers.push(text::terms(name));
+            self.speakers.push((text::terms(name), self.turns.len()));
         }
         self.speaker_numbers.get(name).copied()
     }

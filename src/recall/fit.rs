@@ -10,8 +10,14 @@ const LEARNING_RATE: f32 = 0.1;
 const DECAY: f32 = 0.002;
 /// These keep the weights that they have. Labelled conversations have no tool outputs or importance, and hardly
 /// a plan told long before its day. Their questions are spread over time, whereas people mostly want what is current.
-const SET_BY_HAND: [Signal; 5] =
-    [Signal::ToolOutput, Signal::Importance, Signal::Recent, Signal::LatestRecent, Signal::TellsOfThen];
+const SET_BY_HAND: [Signal; 6] = [
+    Signal::ToolOutput,
+    Signal::Importance,
+    Signal::Recent,
+    Signal::LatestRecent,
+    Signal::TellsOfThen,
+    Signal::LastSession,
+];
 
 /// One question.
 pub struct Example {

@@ -16,6 +16,8 @@ use crate::text::{
 const END_BYTES: usize = 500;
 /// A turn with no more words of substance than this may lean on the one before.
 const FOLLOW_UP_WORDS: usize = 3;
+/// Only a term of full weight is missed in a passage that lacks it.
+const ALMOST_OWN: f32 = 0.99;
 const EARLIER_TURN_WEIGHT: f32 = 0.7;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -97,11 +99,11 @@ impl Query {
     pub fn need(&self) -> Need {
         let asks = self.asks(Asked::Something);
         let is_about_the_past = self.asks(Asked::ToRemember) || self.asks(Asked::YourWords);
+        let is_about_the_user = self.asks(Asked::FirstPerson) && !self.asks(Asked::ForAdvice);
         match (self.substance, asks) {
+            _ if self.asks(Asked::LastSession) => Need::Much,
             (0, false) => Need::Nothing,
-            (0, true) if !(is_about_the_past || self.asks(Asked::FollowUp) || self.asks(Asked::FirstPerson)) => {
-                Need::Nothing
-            }
+            (0, true) if !(is_about_the_past || is_about_the_user || self.asks(Asked::FollowUp)) => Need::Nothing,
             _ if is_about_the_past && (asks || self.asks(Asked::Filler)) => Need::Much,
             (_, true) => Need::Some,
             (_, false) => Need::Little,
@@ -118,7 +120,17 @@ impl Query {
         self.widen(earlier.terms.iter().map(|&(term, _)| term), EARLIER_TURN_WEIGHT);
     }
 
-    pub fn widen(&mut self, terms: impl Iterator<Item = Term>, weight: f32) {
+    /// Lets any of `terms` stand in for those of them that the query has.
+    pub fn allow_any_of(&mut self, terms: &[Term], weight: f32) {
+        self.terms.iter_mut().filter(|(term, _)| terms.contains(term)).for_each(|(_, own)| *own = own.min(ALMOST_OWN));
+        self.widen(terms.iter().copied(), weight);
+    }
+
+    pub fn counts_occasions(&self) -> bool {
+        self.asks(Asked::When) || self.asks(Asked::HowMany)
+    }
+
+    fn widen(&mut self, terms: impl Iterator<Item = Term>, weight: f32) {
         let all = self.terms.drain(..).chain(terms.map(|term| (term, weight)));
         self.terms = all.unique_by(|&(term, _)| term).collect();
     }

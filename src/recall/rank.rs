@@ -4,6 +4,7 @@ use super::{
     Column, Corpus, Query, Signal, Signals, Span, Weights, candidates::Field, corpus::Voice, signals::Best,
     traits::Traits,
 };
+use jiff::Timestamp;
 use strum::IntoEnumIterator;
 
 /// Closer than this, a passage is about the query even if they share no word.
@@ -12,7 +13,9 @@ const RELATED: f32 = 0.4;
 const UNRELATED: f32 = 0.2;
 /// How plainly a passage bears on a query by being of the period asked about, or a preference when advice is asked.
 const DATE_STRENGTH: f32 = 0.25;
-const PREFERENCE_STRENGTH: f32 = 0.15;
+const PREFERENCE_STRENGTH: f32 = 0.3;
+/// An allergy or a dislike matters as soon as it shares a word with the turn.
+const WARNING_COVERAGE: f32 = 0.15;
 /// Where the leading passages of documents have a relevance of one half.
 const ENOUGH_COVERAGE: f32 = 0.48;
 const ENOUGH_MEANING: f32 = 0.47;
@@ -29,6 +32,7 @@ pub struct Ranked<'a, S> {
     pub source: S,
     pub span: Span,
     pub voice: Voice,
+    pub time: Timestamp,
     /// The weighted sum of `signals`.
     pub log_odds: f32,
     pub signals: Box<Signals>,
@@ -42,7 +46,14 @@ impl<S> Ranked<'_, S> {
         let signals = &self.signals;
         let is_a_preference =
             [Signal::AdviceLiking, Signal::AdviceAversion, Signal::AdviceRule].iter().any(|&it| signals[it] > 0.0);
-        let by_kind = if is_a_preference { PREFERENCE_STRENGTH } else { 0.0 };
+        let is_a_warning = signals[Signal::Aversion] > 0.0 && signals[Signal::Coverage] >= WARNING_COVERAGE;
+        let by_kind = if is_a_warning {
+            1.0
+        } else if is_a_preference {
+            PREFERENCE_STRENGTH
+        } else {
+            signals[Signal::LastSession]
+        };
         let by_date = signals[Signal::SaidThen].max(signals[Signal::TellsOfThen]) * DATE_STRENGTH;
         let by_meaning = (signals[Signal::Meaning] - UNRELATED) / (1.0 - UNRELATED);
         signals[Signal::Coverage].max(by_meaning).max(by_date).max(by_kind)
@@ -93,6 +104,7 @@ pub fn rank<'a, S: Copy + Ord>(
                 source: turn.source,
                 span: passage.span.clone(),
                 voice: turn.voice,
+                time: turn.time,
                 log_odds: signals.dot(&weights[column]),
                 signals: Box::new(signals),
                 column,

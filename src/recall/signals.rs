@@ -74,6 +74,7 @@ pub enum Signal {
     Dated,
     HowManyNumber,
     ForNameNames,
+    LastSession,
     LatestRecent,
     Recent,
 
@@ -264,6 +265,7 @@ impl<'a, S: Copy + Ord> Field<'a, S> {
 
     fn dates(&self, s: &mut Signals, passage: &Passage, turn: &Turn<S>) {
         let dates = &passage.traits.dates;
+        s[Signal::LastSession] = flag(self.last_session == Some(turn.thread));
         s[Signal::Dated] = flag(!dates.is_empty());
         s[Signal::WhenDated] = flag(!dates.is_empty() && self.query.asks(Asked::When));
         if self.query.dates.is_empty() {

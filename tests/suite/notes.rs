@@ -223,3 +223,63 @@ async fn a_long_message_is_recalled_by_the_passage_that_matters() {
 
     assert!(prompt.notes().contains(wanted), "{prompt:?}");
 }
+
+#[tokio::test]
+async fn a_repeated_statement_is_shown_at_its_newest_and_each_occasion_is_kept() {
+    let pod = Pod::start().await;
+    for (day, text) in [
+        ("2021-01-01", "I moved to Paris."),
+        ("2022-01-01", "I moved to Berlin."),
+        ("2023-01-01", "I moved to Paris."),
+        ("2024-03-01", "I went to the gym today."),
+        ("2024-03-09", "I went to the gym today."),
+    ] {
+        pod.chat("ada", day).append([user(text).at(&format!("{day}T12:00:00Z"))]).await;
+    }
+
+    let moves = pod.chat("ada", "moves").prompt("Which city did I move to?", 2_000).await;
+    assert!(moves.shows("2023-01-01") && !moves.shows("2021-01-01"), "{moves:?}");
+    let visits = pod.chat("ada", "visits").prompt("Have I been to the gym?", 2_000).await;
+    assert!(visits.shows("2024-03-01") && visits.shows("2024-03-09"), "{visits:?}");
+}
+
+#[tokio::test]
+async fn a_question_about_last_time_gets_the_last_session() {
+    let pod = Pod::start().await;
+    pod.chat("ada", "new").append([user("The shed roof leaks badly.").at("2024-05-01T12:00:00Z")]).await;
+    pod.chat("ada", "old").append([user("The car needs new tyres.").at("2024-01-01T12:00:00Z")]).await;
+
+    for question in ["What did we talk about last time?", "Continue where we left off", "我们上次聊了什么？"] {
+        let chat = pod.chat("ada", "now");
+        let prompt = chat.build(BuildPromptRequest { preview: true, ..chat.request([user(question)], 2_000) }).await;
+        assert!(prompt.shows("shed roof") && !prompt.shows("tyres"), "{prompt:?}");
+    }
+}
+
+#[tokio::test]
+async fn an_allergy_is_recalled_by_a_statement_that_touches_it() {
+    let pod = Pod::start().await;
+    for (allergy, plan) in
+        [("I'm allergic to peanuts.", "I'm making peanut satay tonight."), ("我对花生过敏。", "我今晚想做花生酱拌面")]
+    {
+        pod.chat(allergy, "monday").say(allergy).await;
+        let chat = pod.chat(allergy, "friday");
+        chat.small_talk(3).await;
+        assert!(chat.prompt(plan, 2_000).await.shows(allergy), "{plan}");
+    }
+}
+
+#[tokio::test]
+async fn a_preview_leaves_no_speaker_behind_and_a_fact_put_twice_is_found_once() {
+    let pod = Pod::start().await;
+    let chat = pod.chat("ada", "monday");
+    chat.append([user("My billing address is in Leeds."), user("My home address is in York.")]).await;
+    chat.put_fact("Pays billing by card.", true).await;
+    chat.put_fact("Pays billing by card.", false).await;
+    let before = chat.search("billing address").await;
+    assert_eq!(before.len(), 3);
+
+    let named = Message { name: "billing".into(), ..user("Hello there, world.") };
+    chat.build(BuildPromptRequest { preview: true, ..chat.request([named], 2_000) }).await;
+    assert_eq!(chat.search("billing address").await, before);
+}

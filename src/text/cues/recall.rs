@@ -95,6 +95,8 @@ pub enum Asked {
     YourWords,
     /// About the past, in so many words.
     ToRemember,
+    /// About the session before this one, whatever its subject.
+    LastSession,
     FirstPerson,
     /// Leans on the turn before.
     FollowUp,
@@ -108,7 +110,7 @@ pub const ASKED: &[(Asked, &str)] = &[
         Asked::Something,
         "?|？|what|which|who|whose|where|when|why|how|tell me|show me|give me|help me|can you|could you|list|find|\
         explain|summarize|summarise|book|order|write|draft|plan|i need|i want|i'd like|looking for|\
-        吗|呢|什么|哪|谁|多少|几|怎么|怎样|如何|为何|是否|请|帮我|告诉我|给我|我想|我要",
+        吗|呢|什么|哪|谁|多少|多大|多久|多远|多长|啥|几|怎么|怎样|如何|为何|是否|请|帮我|告诉我|给我|我想|我要",
     ),
     (
         Asked::When,
@@ -120,7 +122,7 @@ pub const ASKED: &[(Asked, &str)] = &[
         Asked::ForAdvice,
         "recommend|recommendation|recommendations|suggest|suggestion|suggestions|advice|tips|ideas|should i|\
         best way|best ways|some good|what are some|what are the best|options|help me|how can i|how do i|how should|\
-        推荐|建议|该怎么|有什么好",
+        book a|order me|推荐|建议|该怎么|有什么好|帮我订|帮我选|帮我挑",
     ),
     (Asked::ForLatest, "current|currently|right now|latest|most recent|these days|so far|现在|目前|最新"),
     (
@@ -133,6 +135,10 @@ pub const ASKED: &[(Asked, &str)] = &[
         Asked::ToRemember,
         "remember|remind|recall|earlier|before|last time|previous|previously|again|did i|have i|was my|i mentioned|\
         i said|i told|you said|we discussed|we talked|记得|之前|上次|以前|说过|提过|提到|来着",
+    ),
+    (
+        Asked::LastSession,
+        "left off|about last time|discuss last time|last conversation|last session|last chat|where were we|上次聊|上次我们|上次说到|上回聊|聊到哪|接着上次",
     ),
     (Asked::FirstPerson, FIRST_PERSON),
     (

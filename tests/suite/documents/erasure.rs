@@ -100,3 +100,30 @@ async fn forgetting_a_user_erases_their_collections_and_no_others() {
     assert_eq!(collections(&chat).await, ["shared help: 1 documents, 0 synonyms"]);
     assert_eq!(search(&other, "lamps").await.len(), 1);
 }
+
+#[tokio::test]
+async fn a_document_that_is_deleted_and_put_again_takes_its_old_passages_out_of_the_prompt() {
+    let pod = Pod::start().await;
+    let chat = pod.chat("reader", "monday");
+    let shelf = Shelf::shared(&chat, "help");
+    shelf.put_handbook().await;
+    assert!(ask(&chat, QUESTION).await.shows(ANSWER));
+
+    shelf.try_delete(&["handbook"], false).await.unwrap();
+    shelf.put([document("handbook", "Closed for stocktaking.")]).await;
+
+    assert!(!ask(&chat, "Thanks.").await.shows(ANSWER));
+}
+
+#[tokio::test]
+async fn a_document_that_returns_to_an_earlier_text_is_shown_again() {
+    let pod = Pod::start().await;
+    let chat = pod.chat("reader", "monday");
+    let shelf = Shelf::shared(&chat, "help");
+    for days in [30, 14, 30, 14] {
+        let rule = format!("You may return a kettle within {days} days.");
+        shelf.put([document("handbook", &rule)]).await;
+        let prompt = ask(&chat, QUESTION).await;
+        assert!(prompt.messages[prompt.messages.len() - 2].content.contains(&rule), "{prompt:?}");
+    }
+}
