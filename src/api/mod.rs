@@ -3,12 +3,14 @@
 mod admin;
 mod convert;
 mod field;
+mod originals;
 mod page;
 mod server;
 mod service;
 mod size_limit;
 mod status;
 pub mod time;
+mod tools;
 
 pub use convert::message::CALL_ID_BYTES;
 pub use field::NAME_BYTES;

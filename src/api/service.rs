@@ -1,6 +1,6 @@
 //! `MemoryService`: each RPC checks its request, hands it to the user's memory, and converts the answer.
 
-use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc};
 
 use itertools::Itertools;
 use jiff::Timestamp;
@@ -11,21 +11,20 @@ use tonic::{Request, Response, Status};
 use super::{
     Defaults,
     convert::{self, document, message, prompt as convert_prompt},
-    field::{self, Invalid, NAME_BYTES},
+    field::{self, Invalid},
+    originals,
     page::{self, PAGE_BYTES},
-    time,
+    time, tools,
 };
 use crate::{
-    condense,
     documents::Synonyms,
     memory::{Append, Error, Memory, MessageFilter, Target, User, Whole},
     pb::{self, memory_service_server::MemoryService},
     prompt,
-    session::{Body, Draft, Header, Revision, Role},
+    session::{Draft, Revision},
     text::Tokens,
 };
 
-const DEFAULT_CONDENSED: u32 = 2_000;
 const FACT_BYTES: usize = 4 << 10;
 
 type Answer<T> = Result<Response<T>, Status>;
@@ -56,6 +55,7 @@ impl MemoryService for Service {
             session,
             system: wire.system,
             tools: wire.tools,
+            result_caps: convert_prompt::result_caps(wire.result_caps)?,
             turn_context: wire.turn_context,
             now,
             zone: field::time_zone(&wire.time_zone, &self.defaults.time_zone)?,
@@ -163,53 +163,22 @@ impl MemoryService for Service {
     }
 
     async fn condense(&self, request: Request<pb::CondenseRequest>) -> Answer<pb::CondenseResponse> {
-        let wire = request.into_inner();
-        let request = convert::request_id("Condense", &wire.request_id, &wire)?;
-        let (user, session) = convert::scope(wire.scope)?;
-        let name = field::at_most("tool_name", wire.tool_name, NAME_BYTES)?;
-        let tokenizer = convert_prompt::tokenizer(&wire.model, wire.encoding)?;
-        let budget =
-            tokenizer.margin.take_from(Tokens(if wire.max_tokens == 0 { DEFAULT_CONDENSED } else { wire.max_tokens }));
-        let count = |text: &str| tokenizer.margin.add_to(tokenizer.encoding.count(text)).0;
-        let body = Body::of_text(wire.content);
-        // The user's lock is not held yet: other requests of theirs go on while a large output is read.
-        let (digest, condensed) = block_in_place(|| {
-            let digest = body.digest();
-            let request = condense::Request {
-                query: &wire.query,
-                budget,
-                encoding: tokenizer.encoding,
-                handle: Some(digest.handle()),
-            };
-            (digest, condense::condense(&body.text, &request))
-        });
-        let Cow::Owned(content) = condensed? else {
-            return Ok(Response::new(pb::CondenseResponse {
-                token_count: count(&body.text),
-                content: body.text,
-                handle: String::new(),
-            }));
-        };
-        let clock = Timestamp::now();
-        let output = Draft { header: Header { role: Role::Tool, name, time: clock, ..Header::default() }, body };
-        self.memory.with_user(&user, |user| user.keep_original(session, output, digest, clock, request)).await?;
-        Ok(Response::new(pb::CondenseResponse {
-            token_count: count(&content),
-            content,
-            handle: digest.handle().to_string(),
-        }))
+        originals::condense(&self.memory, request.into_inner()).await.map(Response::new)
     }
 
     async fn expand(&self, request: Request<pb::ExpandRequest>) -> Answer<pb::ExpandResponse> {
-        let wire = request.into_inner();
-        let (user, _) = convert::scope(wire.scope)?;
-        let handle = field::required("handle", wire.handle)?.trim().parse().map_err(|_| Error::HandleNotFound)?;
-        let start = page::position(&wire.page_token)? as usize;
-        let (content, next) = self.memory.with_user(&user, |user| user.expand(handle, start)).await?;
-        Ok(Response::new(pb::ExpandResponse {
-            content,
-            next_page_token: next.map(|next| next.to_string()).unwrap_or_default(),
-        }))
+        originals::expand(&self.memory, request.into_inner()).await.map(Response::new)
+    }
+
+    async fn get_tool_definitions(
+        &self,
+        request: Request<pb::GetToolDefinitionsRequest>,
+    ) -> Answer<pb::GetToolDefinitionsResponse> {
+        Ok(Response::new(pb::GetToolDefinitionsResponse { tools: tools::definitions(request.into_inner().format)? }))
+    }
+
+    async fn call_tool(&self, request: Request<pb::CallToolRequest>) -> Answer<pb::CallToolResponse> {
+        tools::call(&self.memory, &self.defaults, request.into_inner()).await.map(Response::new)
     }
 
     async fn put_fact(&self, request: Request<pb::PutFactRequest>) -> Answer<pb::PutFactResponse> {

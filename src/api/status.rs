@@ -6,7 +6,12 @@ use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
 use super::{MAX_REQUEST_BYTES, field::Invalid};
-use crate::{condense::TooSmall, journal, memory::Error, prompt};
+use crate::{
+    condense::{TooSmall, select},
+    journal,
+    memory::Error,
+    prompt,
+};
 
 fn status(code: Code, reason: &str, message: impl ToString) -> Status {
     Status::with_error_details(
@@ -34,6 +39,16 @@ impl From<TooSmall> for Status {
     }
 }
 
+impl From<select::Error> for Status {
+    fn from(error: select::Error) -> Self {
+        match error {
+            select::Error::Selector { field, problem } => Invalid::new(field, problem).into(),
+            select::Error::TooSmall(error) => error.into(),
+            select::Error::NoRoom => status(Code::InvalidArgument, "BUDGET_TOO_SMALL", error),
+        }
+    }
+}
+
 impl From<Error> for Status {
     fn from(error: Error) -> Self {
         let (code, reason) = match &error {
@@ -44,7 +59,6 @@ impl From<Error> for Status {
             Error::MessageNotFound { .. } => (Code::NotFound, "MESSAGE_NOT_FOUND"),
             Error::HandleNotFound => (Code::NotFound, "HANDLE_NOT_FOUND"),
             Error::Erased { .. } => (Code::FailedPrecondition, "ERASED"),
-            Error::BadPageToken => (Code::InvalidArgument, "INVALID_FIELD"),
             Error::Prompt(prompt::Error::DoesNotFit { .. }) => (Code::InvalidArgument, "BUDGET_TOO_SMALL"),
             Error::Journal(journal::Error::Conflict) => (Code::Aborted, "WRITE_CONFLICT"),
             Error::Journal(journal::Error::DiskFull { .. }) => (Code::ResourceExhausted, "DISK_FULL"),

@@ -26,6 +26,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         budget: Tokens(args.max_tokens),
         encoding: Encoding::O200k,
         handle: None,
+        offers_tool: false,
     };
     stdio::print(&condense(&String::from_utf8_lossy(&bytes), &request)?)
 }

@@ -50,8 +50,6 @@ pub enum Error {
     Erased { field: &'static str },
     #[error("handle names no original of this user")]
     HandleNotFound,
-    #[error("page_token does not belong to this request")]
-    BadPageToken,
     #[error(transparent)]
     Prompt(#[from] crate::prompt::Error),
     #[error(transparent)]

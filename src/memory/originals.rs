@@ -1,15 +1,27 @@
 //! The originals behind handles.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 
 use super::{Error, RequestId, User, user::Seen};
 use crate::{
     journal::Record,
-    session::{Bodies, Draft, SessionId},
+    session::{Bodies, Body, Draft, SessionId},
     text::{Digest, Handle},
 };
 
-const PAGE_BYTES: usize = 1 << 20;
+/// A stored text, which can be read after the user's lock is let go.
+pub struct Original {
+    body: Arc<Body>,
+    call: Option<usize>,
+}
+
+impl Original {
+    pub fn text(&self) -> &str {
+        self.call.and_then(|call| self.body.calls.get(call)).map_or(&self.body.text, |call| &call.arguments)
+    }
+}
 
 impl User {
     /// Stores a tool output, once for each session. `digest` is its body's.
@@ -32,15 +44,11 @@ impl User {
         self.commit(original.into_iter().chain(receipt).collect())
     }
 
-    /// One page of an original from the byte `start`, and where the next page starts.
-    pub fn expand(&self, handle: Handle, start: usize) -> Result<(String, Option<usize>), Error> {
+    pub fn original(&self, handle: Handle) -> Result<Original, Error> {
         let body = self.blobs.read(&self.transcript.behind(handle).ok_or(Error::HandleNotFound)?.body)?;
-        let text = match handle.call {
-            Some(call) => &body.calls.get(call).ok_or(Error::HandleNotFound)?.arguments,
-            None => &body.text,
-        };
-        let rest = text.get(start..).ok_or(Error::BadPageToken)?;
-        let page = &rest[..rest.floor_char_boundary(PAGE_BYTES)];
-        Ok((page.to_owned(), (page.len() < rest.len()).then_some(start + page.len())))
+        if handle.call.is_some_and(|call| call >= body.calls.len()) {
+            return Err(Error::HandleNotFound);
+        }
+        Ok(Original { body, call: handle.call })
     }
 }

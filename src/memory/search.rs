@@ -11,7 +11,7 @@ use crate::{
     journal::UserKey,
     prompt::{Recollection, Surroundings},
     recall::{self, Column, Example, Query, Ranked, Signal},
-    session::{Revision, Role},
+    session::{Bodies, Message, Revision, Role, turns},
 };
 
 /// A passage that does not match by itself is a hit only if its neighbours or its kind give it this chance.
@@ -45,6 +45,8 @@ pub struct Hit {
     pub score: f32,
     pub time: Timestamp,
     pub reference: Reference,
+    /// The speaker or tool, if it has a name.
+    pub name: String,
     pub headings: Vec<String>,
     pub signals: Vec<(Signal, f32)>,
 }
@@ -130,7 +132,15 @@ impl User {
         let mut hits = Vec::from_iter(citations.iter().filter(|it| it.ranked.matches()).take(*limit).map(|it| {
             let (headings, text) = it.document.passage(it.ranked.span.start);
             let (score, time, reference) = (it.relevance, it.document.time(), Reference::to(it.source(), &memory));
-            Hit { text: text.into(), score, time, reference, headings: headings.into(), signals: signals(&it.ranked) }
+            Hit {
+                text: text.into(),
+                score,
+                time,
+                reference,
+                name: String::new(),
+                headings: headings.into(),
+                signals: signals(&it.ranked),
+            }
         }));
         if !filter.without_conversation {
             let ranked = memory.rank(&query, None, *limit, |source| filter.admits_record(&memory, source));
@@ -146,6 +156,7 @@ impl User {
                     text,
                     score,
                     time: excerpt.time,
+                    name: reference.message.as_ref().map(|it| self.name_of(it)).transpose()?.unwrap_or_default(),
                     reference,
                     headings: Vec::new(),
                     signals: signals(it),
@@ -155,5 +166,18 @@ impl User {
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
         hits.truncate(*limit);
         Ok(hits)
+    }
+
+    /// Most providers name the tool in the call alone.
+    fn name_of(&self, message: &Message) -> Result<String, Error> {
+        if !(message.is(Role::Tool) && message.header.name.is_empty()) {
+            return Ok(message.header.name.clone());
+        }
+        let ancestors = std::iter::successors(Some(message), |it| self.transcript.get(it.parent?).map(|it| &**it));
+        let round = ancestors.take_while_inclusive(|it| it.is(Role::Tool) || it.is(Role::System)).collect_vec();
+        let Some(turn) = turns(round.into_iter().rev()).pop() else { return Ok(String::new()) };
+        let answers = turn.results.iter().find(|(_, result)| result.revision == message.revision);
+        let lead = self.blobs.read(&turn.lead.body)?;
+        Ok(answers.and_then(|&(call, _)| lead.calls.get(call)).map(|call| call.name.clone()).unwrap_or_default())
     }
 }

@@ -70,8 +70,8 @@ impl Share {
     /// The note of a session's first turn, to which the empty window lends its share.
     pub const FIRST_NOTE: Self = Self { percent: 100, ..Self::NOTE };
     pub const RESULT: Self = Self { percent: 25, least: 200, most: 8_000 };
-    /// A result that repeats a stored original.
-    pub const EXPANSION: Self = Self { percent: 75, least: 0, most: u32::MAX };
+    /// A result that repeats a stored original, which the model may not have meant to ask for.
+    pub const REPEAT: Self = Self { percent: 75, least: 0, most: u32::MAX };
     pub const DIGEST: Self = Self { percent: 2, least: 100, most: 300 };
     /// The turns that a compaction leaves: well under half, so that the next one is far away.
     pub const KEPT_WINDOW: Self = Self { percent: 25, least: 0, most: u32::MAX };

@@ -74,6 +74,9 @@ pub struct Shortened {
     /// By the position of the call.
     pub arguments: Vec<(usize, String)>,
     pub without_parts: bool,
+    /// The text points to the same result earlier in the window, and means nothing without it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub refers_back: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -121,6 +124,10 @@ impl Piece {
     /// The message that this piece shows whole.
     pub fn whole(&self) -> Option<Revision> {
         if let Content::Message { source, shortened: None, .. } = self.content { Some(source) } else { None }
+    }
+
+    pub fn refers_back(&self) -> bool {
+        matches!(&self.content, Content::Message { shortened: Some(shortened), .. } if shortened.refers_back)
     }
 
     pub fn annotates(&self) -> bool {

@@ -3,6 +3,7 @@
 //! A session runs in epochs. Within one, each prompt is the last prompt plus the new turns, so a provider's cache
 //! serves all but the end. Only when that is impossible is a new epoch opened.
 
+mod arguments;
 mod block;
 mod budget;
 mod citing;
@@ -13,10 +14,12 @@ mod note;
 mod opening;
 mod recollection;
 mod render;
+mod repeats;
+mod results;
 mod section;
 mod shape;
 
-use std::{cell::OnceCell, sync::Arc};
+use std::{cell::OnceCell, collections::BTreeMap, sync::Arc};
 
 pub use budget::{Budget, Limit};
 pub use citing::{Documents, GivenPassage};
@@ -25,6 +28,7 @@ pub use epoch::{Advance, Cause, Epoch, Source, State};
 use jiff::{Timestamp, tz::TimeZone};
 pub use recollection::{Library, Reader, Recollection, Surroundings};
 pub use render::{Kind, Prompt, Shown, WRITTEN_BY_MEMCAR, stands_for};
+pub use results::{MemoryTool, ResultCap};
 pub use section::is_section;
 
 use self::{
@@ -42,6 +46,8 @@ pub struct Request {
     pub session: SessionId,
     pub system: String,
     pub tools: Vec<String>,
+    /// By the name of the tool.
+    pub result_caps: BTreeMap<String, ResultCap>,
     pub turn_context: String,
     pub now: Timestamp,
     pub zone: TimeZone,
@@ -76,6 +82,7 @@ pub struct Builder<'a> {
     system_tokens: Tokens,
     tool_tokens: Tokens,
     room: Room,
+    offers_expand: bool,
     /// The start of the user's newest message, read when a result is first condensed for it.
     task_query: OnceCell<String>,
 }
@@ -107,6 +114,7 @@ impl<'a> Builder<'a> {
             system_tokens,
             tool_tokens,
             room: request.budget.room(margin, system_tokens + tool_tokens + cost::REPLY),
+            offers_expand: MemoryTool::Expand.is_among(&request.tools),
             task_query: OnceCell::new(),
         })
     }
@@ -169,8 +177,9 @@ impl<'a> Builder<'a> {
             next.state.thinking_after = self.memory.revision;
         }
         let mut left = self.room.working - next.tokens();
+        let mut repeats = self.repeats_of(&next.steps);
         for turn in &new_turns {
-            let step = self.shaper().first_showing(turn)?;
+            let step = repeats.refer_back(self.shaper().first_showing(turn)?)?;
             if !left.spend(step.tokens(next.state.thinking_after)) {
                 return Ok(None);
             }

@@ -151,7 +151,9 @@ impl<'a> Builder<'a> {
                 before_window.filter(|&last| last > task.last).map(|last| Step { last, pieces: vec![self.gap()] });
             steps.extend(gap.into_iter().chain([task]));
         }
-        Ok((start, steps.into_iter().rev().map(Arc::new).collect()))
+        let mut repeats = self.repeats_of(&[]);
+        let steps = steps.into_iter().rev().map(|step| repeats.refer_back(step).map(Arc::new));
+        Ok((start, steps.collect::<Result<_, _>>()?))
     }
 
     /// A turn as the model last saw it, less its note and context.
@@ -159,8 +161,11 @@ impl<'a> Builder<'a> {
         let same_encoding = |epoch: &&Epoch| epoch.opening.as_ref().is_some_and(|it| it.encoding == self.encoding);
         let steps = self.last.filter(same_encoding).map_or(&[][..], |epoch| &epoch.steps);
         let last = turn.last();
+        // What a reference points to may not stay, so references are made anew once the window is chosen.
+        let stands_alone =
+            |step: &Step| !step.pieces.contains(&self.gap()) && !step.pieces.iter().any(Piece::refers_back);
         match steps.get(steps.partition_point(|step| step.last < last)) {
-            Some(step) if step.last == last && !turn.results.is_empty() && !step.pieces.contains(&self.gap()) => {
+            Some(step) if step.last == last && !turn.results.is_empty() && stands_alone(step) => {
                 Ok(Step { last, pieces: step.pieces.iter().filter(|piece| !piece.annotates()).cloned().collect() })
             }
             _ => self.shaper().first_showing(turn),

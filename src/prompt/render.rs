@@ -192,7 +192,7 @@ impl Builder<'_> {
         let message =
             self.memory.transcript.get(source).ok_or_else(|| Unreadable(format!("no message at {source:?}")))?;
         let read = || self.memory.bodies.read(&message.body).map(Arc::unwrap_or_clone);
-        let Some(Shortened { text, arguments, without_parts }) = shortened else { return Ok((message, read()?)) };
+        let Some(Shortened { text, arguments, without_parts, .. }) = shortened else { return Ok((message, read()?)) };
         // A condensed result is shown on every turn, and its original may be megabytes.
         let mut body = if text.is_some() && message.is_text_only { Body::default() } else { read()? };
         if let Some(text) = text {

@@ -5,16 +5,17 @@ use std::{borrow::Cow, sync::Arc};
 use itertools::Itertools;
 
 use super::{
-    Builder, Error,
+    Builder, Error, arguments,
     budget::Share,
     cost,
     epoch::{Content, Piece, Shortened, Source, Step},
+    results::Allowed,
     section::{Section, neutralise},
 };
 use crate::{
     condense::{self, SMALLEST_BUDGET, TooSmall},
     session::{Body, Message, PartKind, Role, Turn},
-    text::{self, Handle, Tokens},
+    text::{self, Tokens},
 };
 
 pub const NO_RESULT: &str = "[no result was recorded for this call]";
@@ -37,8 +38,7 @@ struct Weighed<'a> {
     /// The marker that stands in for the parts, and its size.
     parts_marker: (String, Tokens),
     thinking: Tokens,
-    /// A result that the model asked to see in full, and that there is room for.
-    is_expansion: bool,
+    allowed: Allowed,
 }
 
 impl Weighed<'_> {
@@ -47,7 +47,8 @@ impl Weighed<'_> {
     }
 
     fn text_cap(&self, caps: Caps) -> Tokens {
-        if self.message.is(Role::Tool) && !self.is_expansion { caps.result.min(caps.field) } else { caps.field }
+        let with_age = if self.allowed.shrinks_with_age { caps.aged } else { Tokens::MAX };
+        self.allowed.tokens.min(with_age).min(caps.field)
     }
 
     fn drops_parts(&self, caps: Caps) -> bool {
@@ -63,10 +64,15 @@ impl Weighed<'_> {
 
 #[derive(Clone, Copy)]
 struct Caps {
-    result: Tokens,
+    /// For the results of an old round.
+    aged: Tokens,
     /// For every text and every call's arguments.
     field: Tokens,
     parts: bool,
+}
+
+impl Caps {
+    const NONE: Self = Self { aged: Tokens::MAX, field: Tokens::MAX, parts: true };
 }
 
 pub struct Measured<'a> {
@@ -83,7 +89,7 @@ impl Measured<'_> {
 
     /// The size of the turn's shortest form.
     pub fn least(&self) -> Tokens {
-        self.at_most(Caps { result: SMALLEST_BUDGET, field: SMALLEST_BUDGET, parts: false })
+        self.at_most(Caps { field: SMALLEST_BUDGET, parts: false, ..Caps::NONE })
     }
 }
 
@@ -98,18 +104,18 @@ impl<'a> Builder<'a> {
 impl Shaper<'_, '_> {
     /// Whole, but for results over their cap.
     pub fn first_showing(&self, turn: &Turn) -> Result<Step, Error> {
-        self.show(&self.measure(turn)?, self.caps(Share::RESULT), condense::condense)
+        self.show(&self.measure(turn)?, Caps::NONE, condense::condense)
     }
 
     /// With its results shrunk to their ids and numbers.
     pub fn digest(&self, turn: &Turn) -> Result<Step, Error> {
-        self.show(&self.measure(turn)?, self.caps(Share::DIGEST), condense::digest)
+        self.show(&self.measure(turn)?, Caps { aged: self.0.room.share(Share::DIGEST), ..Caps::NONE }, condense::digest)
     }
 
     /// As [`Self::first_showing`] if that is within `limit`, and otherwise cut towards `target`, longest fields
     /// first. `limit` must cover [`Measured::least`].
     pub fn fit(&self, turn: &Measured, limit: Tokens, target: Tokens) -> Result<Step, Error> {
-        let mut caps = self.caps(Share::RESULT);
+        let mut caps = Caps::NONE;
         if turn.at_most(caps) > limit {
             let shortest = Caps { field: SMALLEST_BUDGET, ..caps };
             caps.parts = turn.at_most(shortest) <= limit;
@@ -128,15 +134,17 @@ impl Shaper<'_, '_> {
         self.show(turn, caps, condense::condense)
     }
 
-    fn caps(&self, result: Share) -> Caps {
-        Caps { result: self.0.room.share(result), field: Tokens::MAX, parts: true }
-    }
-
     pub fn measure<'t>(&self, turn: &'t Turn<'t>) -> Result<Measured<'t>, Error> {
         let results = turn.results.iter().map(|&(call, result)| (result, Some(call)));
         let messages =
             [(turn.lead, None)].into_iter().chain(results).chain(turn.strays.iter().map(|&stray| (stray, None)));
         let mut messages: Vec<_> = messages.map(|(message, answers)| self.size(message, answers)).try_collect()?;
+        let lead = messages.first().map(|lead| lead.body.clone()).unwrap_or_default();
+        for result in messages.iter_mut().filter(|it| it.message.is(Role::Tool)) {
+            let call = result.answers.and_then(|call| lead.calls.get(call));
+            let tool = call.map_or(&result.message.header.name, |call| &call.name);
+            result.allowed = self.0.allowed(tool, result.message, &result.body.text, result.text);
+        }
         messages.retain(|sized| !(sized.message.is(Role::System) && sized.body.text == self.0.system));
         let stand_ins = turn.unanswered().iter().map(|_| cost::of_text(self.0.encoding, NO_RESULT)).sum();
         Ok(Measured { turn, messages, stand_ins })
@@ -163,11 +171,8 @@ impl Shaper<'_, '_> {
             parts_marker,
             thinking: thinking.iter().map(|part| cost::of_part(encoding, part)).sum(),
             body: body.clone(),
-            is_expansion: false,
+            allowed: Allowed::WHOLE,
         };
-        let first_stored = self.0.memory.transcript.behind(message.body.digest.handle());
-        sized.is_expansion = first_stored.is_some_and(|first| first.revision < message.revision)
-            && sized.text <= self.0.room.share(Share::EXPANSION);
         if sized.is_stray() {
             sized.frame = Section::ToolData.piece(STRAY_NOTICE, Vec::new(), encoding).tokens + JOIN;
             sized.text = count(&neutralise(&body.text));
@@ -192,7 +197,9 @@ impl Shaper<'_, '_> {
         let (encoding, source, handle) = (self.0.encoding, message.revision, message.body.digest.handle());
         let text_cap = sized.text_cap(caps);
         let query = if sized.text > text_cap { self.query(turn, *answers)? } else { String::new() };
-        let request = condense::Request { query: &query, budget: text_cap, encoding, handle: Some(handle) };
+        let offers_tool = self.0.offers_expand;
+        let request =
+            condense::Request { query: &query, budget: text_cap, encoding, handle: Some(handle), offers_tool };
         let too_small = |small: TooSmall| self.0.does_not_fit("the system text and a marker need", small.needed);
         if sized.is_stray() {
             let text = neutralise(&body.text);
@@ -211,7 +218,9 @@ impl Shaper<'_, '_> {
         let mut tokens = sized.frame + shortened.text.as_ref().map_or(sized.text, |text| encoding.count(text));
         for (at, (call, &size)) in body.calls.iter().zip(&sized.arguments).enumerate() {
             if size > caps.field {
-                let arguments = self.arguments(&call.arguments, caps.field, handle.of_call(at)).map_err(too_small)?;
+                let request =
+                    condense::Request { query: "", budget: caps.field, handle: Some(handle.of_call(at)), ..request };
+                let arguments = arguments::shorten(&call.arguments, request).map_err(too_small)?;
                 tokens += encoding.count(&arguments);
                 shortened.arguments.push((at, arguments));
             } else {
@@ -227,20 +236,6 @@ impl Shaper<'_, '_> {
         let (tokens, thinking) =
             if is_only_thinking { (Tokens::ZERO, tokens + *thinking) } else { (tokens, *thinking) };
         Ok(Piece { content: Content::Message { source, answers: *answers, shortened, thinking }, tokens })
-    }
-
-    /// Providers parse arguments, so shortened ones are still a JSON object.
-    fn arguments(&self, arguments: &str, cap: Tokens, handle: Handle) -> Result<String, TooSmall> {
-        let mut request = condense::Request { query: "", budget: cap, encoding: self.0.encoding, handle: Some(handle) };
-        loop {
-            let json = serde_json::json!({ "condensed": condense::condense(arguments, &request)? }).to_string();
-            let size = self.0.encoding.count(&json);
-            if size <= cap {
-                return Ok(json);
-            }
-            request.budget -=
-                (size - cap).min(request.budget.percent(25)).max(request.budget.percent(5)).max(Tokens(1));
-        }
     }
 
     /// What a result is wanted for: the user's request and the call's arguments.

@@ -139,7 +139,10 @@ async fn a_made_up_page_token_is_refused() {
         .list_facts(ListFactsRequest { scope: scope(), page_token: token(), page_size: 0 })
         .await
         .invalid("page_token");
-    client.expand(ExpandRequest { scope: scope(), page_token: token(), handle }).await.invalid("page_token");
+    client
+        .expand(ExpandRequest { scope: scope(), page_token: token(), handle, ..Default::default() })
+        .await
+        .invalid("page_token");
 }
 
 #[tokio::test]

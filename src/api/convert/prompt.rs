@@ -1,12 +1,16 @@
 //! Budgets in, prompts out.
 
+use std::collections::BTreeMap;
+
 use crate::{
     api::field::{self, Invalid, NAME_BYTES},
     memory::Built,
     pb,
-    prompt::{Cause, Kind, Limit, Shown},
+    prompt::{Cause, Kind, Limit, ResultCap, Shown},
     text::{Encoding, Tokenizer, Tokens},
 };
+
+const MAX_RESULT_CAPS: usize = 1_000;
 
 pub fn tokenizer(model: &str, encoding: i32) -> Result<Tokenizer, Invalid> {
     let encoding = match encoding.try_into().map_err(|_| Invalid::new("encoding", "is not a known Encoding"))? {
@@ -31,6 +35,15 @@ pub fn limit(request: &pb::BuildPromptRequest) -> Result<Limit, Invalid> {
         }
         output => Ok(Limit::Window { size, output }),
     }
+}
+
+pub fn result_caps(caps: BTreeMap<String, pb::ResultCap>) -> Result<BTreeMap<String, ResultCap>, Invalid> {
+    let convert = |(tool, wire): (String, pb::ResultCap)| match wire.cap {
+        Some(pb::result_cap::Cap::MaxTokens(tokens @ 1..)) => Ok((tool, ResultCap::At(Tokens(tokens)))),
+        Some(pb::result_cap::Cap::Never(true)) => Ok((tool, ResultCap::Never)),
+        _ => Err(Invalid::new("result_caps", "needs max_tokens above 0, or never, for each tool")),
+    };
+    field::few("result_caps", Vec::from_iter(caps), MAX_RESULT_CAPS)?.into_iter().map(convert).collect()
 }
 
 impl From<Encoding> for pb::Encoding {

@@ -45,13 +45,13 @@ pub fn search(wire: pb::SearchRequest, defaults: &Defaults) -> Result<Search, In
 }
 
 impl From<Hit> for pb::Hit {
-    fn from(Hit { text, score, time, reference, headings, signals }: Hit) -> Self {
+    fn from(Hit { text, score, time, reference, name, headings, signals }: Hit) -> Self {
         let header = reference.message.as_ref().map(|message| &message.header);
         Self {
             text,
             score,
             role: header.map_or(pb::Role::Unspecified, |header| header.role.into()).into(),
-            name: header.map(|header| header.name.clone()).unwrap_or_default(),
+            name,
             time: Some(time::to_wire(time)),
             title: reference.document.as_ref().map(|document| document.label.title.clone()).unwrap_or_default(),
             headings,
