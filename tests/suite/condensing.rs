@@ -1,8 +1,18 @@
-//! Condensing copies lines, marks what it leaves out, and keeps the original.
+//! Condensing keeps what the next step needs, marks what it leaves out, and keeps the original.
+
+mod asks;
+mod damaged;
+mod formats;
+mod lossless;
+mod orders;
+mod properties;
+mod shapes;
+mod shown;
 
 use memcar::pb::*;
 use tonic::Code;
 
+use self::shown::{Condenser, lines};
 use crate::pod::*;
 
 #[tokio::test]
@@ -35,7 +45,7 @@ async fn condensed_output_fits_any_budget_by_an_independent_count() {
                     counted <= condensed.token_count && condensed.token_count <= budget,
                     "{counted}: {condensed:?}"
                 );
-                assert!(counted > budget / 4, "most of {budget} tokens went unused: {condensed:?}");
+                assert!(condensed.content.lines().count() > 1, "nothing but the marker: {condensed:?}");
             }
         }
     }
@@ -58,46 +68,72 @@ async fn the_lines_that_a_query_asks_for_are_copied_exactly() {
 }
 
 #[tokio::test]
-async fn lines_from_several_commands_are_kept_apart() {
-    let pod = Pod::start().await;
-    let chat = pod.chat("ada", "monday");
-    let telling = [
+async fn trouble_that_is_no_failed_test_is_kept_unasked_and_given_no_verdict() {
+    let condenser = Condenser::start().await;
+
+    for line in [
         "ModuleNotFoundError: No module named 'yaml'",
-        "cart.go:31:9: undefined: subtotal",
-        "test result: ok. 14 passed; 0 failed; 1 ignored",
-        "===== 2 failed, 31 passed in 4.10s =====",
-    ];
-    let output: String = telling.iter().map(|line| build_log_around(line, 200)).collect();
-
-    let condensed = chat.condense(&output, "yaml subtotal passed", 500).await;
-
-    for line in telling {
-        assert!(condensed.content.lines().any(|kept| kept == line), "{line}: {}", condensed.content);
+        "ImportError while importing test module 'tests/test_cart.py'.",
+        "order.go:12:2: undefined: merge",
+    ] {
+        let shown = condenser.condense(&build_log_around(line, 600), "", 200).await;
+        shown.has_line(line).lacks(&["pass", "PASS", "fail", "FAIL", "succe"]);
     }
 }
 
 #[tokio::test]
-async fn every_gap_is_marked_in_place_with_its_size() {
-    let pod = Pod::start().await;
-    let chat = pod.chat("ada", "monday");
-    let output = build_log(500);
-    let gap = regex::Regex::new(r"^\[… (\d+) characters …\]$").unwrap();
+async fn each_of_several_commands_keeps_its_summary_on_a_line_of_its_own() {
+    let summaries = [
+        "test result: ok. 14 passed; 0 failed; 1 ignored",
+        "===== 2 failed, 31 passed in 4.10s =====",
+        "added 212 packages, and audited 213 packages in 3s",
+        "Found 3 errors in 2 files (checked 40 source files)",
+    ];
+    let output: String = summaries.iter().map(|line| build_log_around(line, 200)).collect();
 
-    let condensed = chat.condense(&output, "unit_250", 300).await.content;
+    let shown = Condenser::start().await.condense(&output, "", 400).await;
 
-    // Skipping what each marker says, give or take the line breaks around it, leads to the next line shown.
-    let mut rest = output.as_str();
-    for line in condensed.lines().skip(1) {
-        rest = match gap.captures(line) {
-            Some(gap) => {
-                let size: usize = gap[1].parse().unwrap();
-                let next_line = rest[size - 2..].find('\n').filter(|&slack| slack <= 2).expect(&condensed);
-                &rest[size - 2 + next_line + 1..]
-            }
-            None => rest.strip_prefix(line).and_then(|rest| rest.strip_prefix('\n')).expect(&condensed),
-        };
+    for line in summaries {
+        shown.has_line(line);
     }
-    assert!(rest.is_empty() && condensed.contains("unit_250"), "{condensed}");
+}
+
+#[tokio::test]
+async fn every_gap_between_lines_is_marked_in_place_with_its_size() {
+    const WORDS: [&str; 8] = ["opened", "the", "valve", "near", "boiler", "slowly", "then", "waited"];
+    let mut random = fastrand::Rng::with_seed(1);
+    let output = lines(500, |n| format!("{} mark_{n}", [(); 7].map(|()| WORDS[random.usize(..8)]).join(" ")));
+    let gap = regex::Regex::new(r"^\[… (\d+) lines?\b.*\]$").unwrap();
+
+    let shown = Condenser::start().await.condense(&output, "mark_250", 300).await;
+
+    let mut rest = output.lines();
+    for line in shown.has(&["mark_250"]).lines() {
+        if let Some(gap) = gap.captures(line) {
+            assert!(rest.nth(gap[1].parse::<usize>().unwrap() - 1).is_some(), "{shown}");
+        } else if !line.starts_with('[') {
+            assert_eq!(rest.next(), Some(line), "{shown}");
+        }
+    }
+    assert_eq!(rest.next(), None, "{shown}");
+}
+
+#[tokio::test]
+async fn an_array_that_was_cut_says_by_how_much_beside_its_count() {
+    let items: Vec<_> = orders::orders(120).iter().map(orders::Order::json).collect();
+    let output = serde_json::json!({ "count": 120, "items": items, "cursor": "c_7f3a" }).to_string();
+
+    let shown = Condenser::start().await.condense(&output, "", 500).await;
+
+    let omitted = 120 - shown.lines().filter(|line| !line.starts_with('[') && line.contains("SO-")).count();
+    shown.together(&["count", "120"]).notes(&[&format!("{omitted} rows")]).has(&["c_7f3a"]);
+}
+
+#[tokio::test]
+async fn text_that_opens_with_a_bracket_is_not_taken_for_json() {
+    let output = format!("[notice] 构建成功\n{}", lines(400, |n| format!("[debug] 已复制文件 {n}")));
+
+    Condenser::start().await.condense(&output, "", 200).await.has_line("[notice] 构建成功");
 }
 
 #[tokio::test]
@@ -109,7 +145,8 @@ async fn the_marker_leads_to_the_original_even_after_a_restart() {
     let condensed = chat.condense(&output, "", 200).await;
     pod.restart().await;
 
-    assert!(condensed.content.contains("intact") && condensed.content.contains(&condensed.handle), "{condensed:?}");
+    let marker = condensed.content.lines().next().unwrap();
+    assert!(["intact", "expand", &condensed.handle].iter().all(|part| marker.contains(part)), "{condensed:?}");
     assert!(chat.expands_to(&condensed.handle, &output).await);
     assert_eq!(chat.condense(&output, "", 200).await, condensed);
 }
