@@ -138,6 +138,7 @@ impl Running {
         let journal = tokio::task::block_in_place(|| Embedded::open(&settings, store_failed.clone()))
             .with_context(|| format!("cannot open the data directory {}", directory.display()))?;
         tokenizer.await?;
+        spawn_blocking(crate::condense::warm_up);
         let _ = tokio::time::timeout(MODEL_WAIT, embedder.settled()).await;
 
         let mut listeners = Listeners::bind(args.listen, args.admin_listen).await?;

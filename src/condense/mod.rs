@@ -1,19 +1,31 @@
 //! What of a tool's output must stay?
+//!
+//! The output is cleaned and cut into [parts](structure): tables of records, and text. If the parts fit once they are
+//! written compactly, nothing is dropped. Otherwise each gets a share of the budget, and chooses whole rows or lines
+//! by what the query [asks](ask) and by what an expert would look for unasked.
 
-use std::{borrow::Cow, collections::BTreeMap, fmt::Write, ops::Range};
+mod ask;
+mod clean;
+mod outline;
+pub mod select;
+mod shapes;
+mod structure;
+mod table;
+mod trouble;
 
+use std::borrow::Cow;
+
+pub use clean::clean;
 use itertools::Itertools;
+pub use shapes::is_source_code;
 
-use crate::{
-    recall::Index,
-    text::{self, Encoding, Handle, Tokens},
-};
+use self::{ask::Ask, outline::Outline, structure::Part, table::Survey};
+use crate::text::{self, Encoding, Handle, Tokens, html};
 
-const LINE_BYTES: usize = 240;
-/// Room for the marker of the gap that a kept line may open.
-const GAP: Tokens = Tokens(9);
 /// Enough for any marker, even inside JSON.
-pub const SMALLEST_BUDGET: Tokens = Tokens(40);
+pub const SMALLEST_BUDGET: Tokens = Tokens(44);
+/// No tokenizer packs ordinary text tighter, so a longer text is not counted to see whether it fits.
+const BYTES_PER_TOKEN: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Request<'a> {
@@ -22,6 +34,8 @@ pub struct Request<'a> {
     pub encoding: Encoding,
     /// Where the original is kept, if it is.
     pub handle: Option<Handle>,
+    /// Whether the model can call `memory_expand`.
+    pub offers_tool: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -32,94 +46,188 @@ pub struct TooSmall {
 }
 
 impl Request<'_> {
+    /// Fails if [`condense`] would, for a text that does not fit.
+    pub fn check_budget(&self) -> Result<(), TooSmall> {
+        self.marker("condensed").map(drop)
+    }
+
     /// The line that opens a shortened text, and what it leaves of the budget.
-    fn marker(&self, form: &str) -> Result<(String, Tokens), TooSmall> {
+    fn marker(&self, form: &str) -> Result<(String, Allowance), TooSmall> {
+        let how = if self.offers_tool { "call memory_expand with" } else { "expand" };
         let marker = match self.handle {
-            Some(handle) => format!("[{form}; original intact, expand handle {handle}]\n"),
+            Some(handle) => format!("[{form}; original intact, {how} handle {handle}]\n"),
             None => format!("[{form}]\n"),
         };
         let needed = self.encoding.count(&marker);
         if needed > self.budget {
             return Err(TooSmall { needed, budget: self.budget });
         }
-        Ok((marker, self.budget - needed))
+        Ok((marker, Allowance { tokens: self.budget - needed, encoding: self.encoding }))
     }
 }
 
-/// `text` if it fits, or else the lines that best match the query and then those nearest to its ends.
+/// Tokens to spend, and how to count them.
+#[derive(Clone, Copy, Debug)]
+struct Allowance {
+    tokens: Tokens,
+    encoding: Encoding,
+}
+
+impl Allowance {
+    fn percent(self, percent: u32) -> Self {
+        Self { tokens: self.tokens.percent(percent), ..self }
+    }
+
+    fn most_bytes(self) -> usize {
+        self.tokens.0 as usize * BYTES_PER_TOKEN
+    }
+
+    /// The cost of `text`, or something above the allowance.
+    fn cost(self, text: &str) -> Tokens {
+        self.encoding.count_up_to(text, self.tokens)
+    }
+
+    fn spend(&mut self, text: &str) -> bool {
+        self.tokens.spend(self.cost(text))
+    }
+
+    /// The first of ever smaller renderings that fits. Joined text can count a little above the sum of its pieces.
+    fn first_fitting(self, mut render: impl FnMut(Self) -> String) -> String {
+        let attempts = [100, 97, 90, 75, 50, 25].into_iter().map(|percent| render(self.percent(percent)));
+        attempts.into_iter().find(|text| self.encoding.fits(text, self.tokens)).unwrap_or_default()
+    }
+}
+
+/// A part, read and scored once, which can then be written at any size.
+enum Scored<'a> {
+    Table(Survey<'a>),
+    Text(Outline<'a>),
+}
+
+impl<'a> Scored<'a> {
+    fn new(part: &'a Part, ask: &'a Ask) -> Self {
+        match part {
+            Part::Table(table) => Self::Table(Survey::new(table, ask)),
+            Part::Text(text) => Self::Text(shapes::outline(text, ask)),
+            Part::Fields(text) => Self::Text(shapes::fields(text, ask)),
+        }
+    }
+
+    /// Its claim on the budget. Size counts for little, and matching the query or reporting trouble for much.
+    fn claim(&self) -> f32 {
+        let (bytes, relevance) = match self {
+            Self::Table(survey) => (survey.bytes(), survey.relevance()),
+            Self::Text(outline) => (outline.text.len(), outline.relevance.max(outline.gravity)),
+        };
+        (bytes as f32 + 1.0).powf(0.3) * (1.0 + 3.0 * relevance)
+    }
+
+    fn write(&self, allowance: Allowance) -> String {
+        match self {
+            Self::Table(survey) => survey.write(allowance),
+            Self::Text(outline) => outline.write(allowance),
+        }
+    }
+}
+
+/// `text` if it fits, or else what matters most of it.
 pub fn condense<'a>(text: &'a str, request: &Request) -> Result<Cow<'a, str>, TooSmall> {
     if request.encoding.fits(text, request.budget) {
         return Ok(text.into());
     }
-    let (marker, mut left) = request.marker("condensed")?;
-    let lines = lines(text);
-    let mut index = Index::default();
-    lines.iter().for_each(|line| index.add(&text::terms(&text[line.clone()]), |_| ()));
-    let (strength, mut scores) = (index.strength(), BTreeMap::<usize, f32>::new());
-    for term in text::terms(request.query).into_iter().unique() {
-        let postings = index.postings(term, index.len());
-        let rarity = Index::rarity(postings.len(), index.len());
-        postings.iter().for_each(|&it| *scores.entry(it.passage as usize).or_default() += rarity * strength(it));
-    }
-    let most = request.budget.0 as usize;
-    let matching = scores.into_iter().sorted_by(|a, b| b.1.total_cmp(&a.1)).map(|(line, _)| line).take(most);
-    let from_the_ends = (0..lines.len()).interleave((0..lines.len()).rev()).take(most);
-    let (mut kept, mut is_kept) = (Vec::new(), vec![false; lines.len() + 1]);
-    for at in matching.chain(from_the_ends).unique() {
-        let opens_gap = !is_kept[at + 1] && !is_kept[at.saturating_sub(1)];
-        let cost = request.encoding.count(&text[lines[at].clone()]) + Tokens(1);
-        if left.spend(if opens_gap { cost + GAP } else { cost }) {
-            kept.push(at);
-            is_kept[at] = true;
-        }
-    }
-    while !kept.is_empty() {
-        let condensed = render(&marker, text, &lines, &kept);
-        if request.encoding.fits(&condensed, request.budget) {
-            return Ok(condensed.into());
-        }
-        kept.truncate(kept.len() * 7 / 8);
-    }
-    Ok(marker.into())
+    let (marker, allowance) = request.marker("condensed")?;
+    Ok((marker + &shorten(text, request.query, allowance)).into())
 }
 
-/// `text` if it fits, or else its ids and numbers.
+/// `text` if it fits, or else its conclusions, ids and numbers.
 pub fn digest<'a>(text: &'a str, request: &Request) -> Result<Cow<'a, str>, TooSmall> {
     if request.encoding.fits(text, request.budget) {
         return Ok(text.into());
     }
-    let (mut digest, mut left) = request.marker("first ids and numbers only")?;
-    let words = text::values(text).unique().map(|value| format!(" {value}"));
-    digest.extend(words.take_while(|word| left.spend(request.encoding.count(word))));
-    Ok(digest.into())
+    let (marker, mut left) = request.marker("digest")?;
+    let text = clean(text);
+    let mut digest = String::new();
+    let conclusions = text
+        .lines()
+        .rev()
+        .take(2_000)
+        .filter(|line| trouble::of(line).is_conclusion())
+        .map(|line| text::clip(line.trim(), 200));
+    let mut for_conclusions = left.percent(50);
+    let conclusions = conclusions
+        .unique()
+        .take(3)
+        .map(|line| format!("{line}\n"))
+        .filter(|line| for_conclusions.spend(line))
+        .collect_vec();
+    digest.extend(conclusions.into_iter().rev().filter(|line| left.spend(line)));
+    let values = text::values(&text).filter(|value| !digest.contains(value)).unique().map(|value| format!(" {value}"));
+    let values =
+        std::iter::once("[ids and numbers]".to_owned()).chain(values).take_while(|word| left.spend(word)).join("");
+    Ok((marker + &digest + &values).into())
 }
 
-/// The lines of `text`, long ones in pieces.
-fn lines(text: &str) -> Vec<Range<usize>> {
-    let starts =
-        text.split_inclusive('\n').scan(0, |start, line| Some((std::mem::replace(start, *start + line.len()), line)));
-    starts
-        .flat_map(|(start, line)| {
-            text::passages(line, LINE_BYTES).map(move |piece| {
-                let is_first = line[..piece.start].trim_start().is_empty() && piece.start <= LINE_BYTES;
-                start + if is_first { 0 } else { piece.start }..start + piece.end
-            })
-        })
-        .collect()
-}
-
-fn render(marker: &str, text: &str, lines: &[Range<usize>], kept: &[usize]) -> String {
-    let (mut out, mut next) = (marker.to_owned(), 0_usize);
-    for at in kept.iter().copied().sorted().chain([lines.len()]) {
-        let shown_to = next.checked_sub(1).map_or(0, |last| lines[last].end);
-        let line = lines.get(at).cloned().unwrap_or(text.len()..text.len());
-        if at == next {
-            out += &text[shown_to..line.end];
-        } else {
-            let omitted = text[shown_to..line.start].chars().count();
-            let _ = write!(out, "{}[… {omitted} characters …]\n{}", if next > 0 { "\n" } else { "" }, &text[line]);
-        }
-        next = at + 1;
+/// Compiles the patterns and word lists, which would otherwise slow the first request of each shape.
+pub fn warm_up() {
+    let allowance = Allowance { tokens: Tokens(20), encoding: Encoding::default() };
+    for line in ["id,price\n1,2\n", "$ make\nerror: took 5 ms\n at a.c:1\n", "a.c:1:int f() {\n"] {
+        shorten(&line.repeat(20), "the slowest over 1", allowance);
     }
-    out
+}
+
+fn shorten(text: &str, query: &str, allowance: Allowance) -> String {
+    if let Some(description) = clean::describe_binary(text) {
+        return allowance.first_fitting(|_| description.clone());
+    }
+    let text = clean(text);
+    let page = shapes::is_html(&text).then(|| html::readable(&text)).filter(|page| !page.markdown.trim().is_empty());
+    let parts = match page {
+        Some(page) => vec![Part::Text(
+            page.title.map(|title| format!("# {title}\n\n")).into_iter().chain([page.markdown]).join("").into(),
+        )],
+        None => structure::parts(&text),
+    };
+    if let Some(whole) = parts.iter().map(|part| write_whole(part, allowance)).collect::<Option<String>>()
+        && allowance.encoding.fits(&whole, allowance.tokens)
+    {
+        return whole;
+    }
+    let ask = Ask::new(query);
+    let scored = parts.iter().map(|part| (Scored::new(part, &ask), write_whole(part, allowance))).collect_vec();
+    allowance.first_fitting(|allowance| share_out(&scored, allowance))
+}
+
+/// The part with nothing dropped, unless that is plainly too long.
+fn write_whole(part: &Part, allowance: Allowance) -> Option<String> {
+    match part {
+        Part::Table(table) => table.write_whole(allowance.most_bytes()),
+        Part::Text(text) => clean::fold_repeats(text, allowance.most_bytes()),
+        Part::Fields(text) => clean::fold_repeats(text, allowance.most_bytes()),
+    }
+}
+
+/// The smallest claims are served first, so that what they leave goes to the larger ones.
+fn share_out(parts: &[(Scored, Option<String>)], mut left: Allowance) -> String {
+    let claims = parts.iter().map(|(part, _)| part.claim()).collect_vec();
+    let mut unserved: f32 = claims.iter().sum();
+    let mut written = vec![String::new(); parts.len()];
+    for at in (0..parts.len()).sorted_by(|&a, &b| claims[a].total_cmp(&claims[b])) {
+        let (part, whole) = &parts[at];
+        let share = left.percent(((claims[at] / unserved * 100.0).round() as u32).min(100));
+        written[at] =
+            whole.clone().filter(|whole| share.cost(whole) <= share.tokens).unwrap_or_else(|| part.write(share));
+        left.tokens -= left.cost(&written[at]);
+        unserved -= claims[at];
+    }
+    written.concat()
+}
+
+/// A pattern of ours. Its words and digits are ASCII, which makes it many times quicker to compile and to run.
+fn pattern(pattern: &str) -> regex::Regex {
+    let ascii = pattern
+        .replace(r"\w", "[0-9A-Za-z_]")
+        .replace(r"\d", "[0-9]")
+        .replace(r"\b", r"(?-u:\b)")
+        .replace(r"\S", "[^ \t]");
+    regex::Regex::new(&ascii).expect("a valid pattern")
 }

@@ -9,7 +9,7 @@ use crate::{
     documents::{Document, Synonyms},
     profile::{Fact, FactId},
     prompt::{Advance, State},
-    session::{Message, Revision, SessionId},
+    session::{Body, Message, Revision, SessionId},
     text::Digest,
 };
 
@@ -74,6 +74,19 @@ pub fn encode(value: &impl Serialize) -> Vec<u8> {
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
-    // The decoder's own message may quote what a user said, and this error is logged.
-    rmp_serde::from_slice(bytes).map_err(|_| Error::Unreadable(format!("a value of {} bytes is damaged", bytes.len())))
+    rmp_serde::from_slice(bytes).map_err(|_| damaged(bytes))
+}
+
+/// Tool output shrinks to about a fifth, and compressing it takes less time than writing the rest would.
+pub fn encode_blob(body: &Body) -> Vec<u8> {
+    lz4_flex::block::compress_prepend_size(&encode(body))
+}
+
+pub fn decode_blob(bytes: &[u8]) -> Result<Arc<Body>, Error> {
+    decode(&lz4_flex::block::decompress_size_prepended(bytes).map_err(|_| damaged(bytes))?)
+}
+
+/// A decoder's own message may quote what a user said, and this error is logged.
+fn damaged(bytes: &[u8]) -> Error {
+    Error::Unreadable(format!("a value of {} bytes is damaged", bytes.len()))
 }

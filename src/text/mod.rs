@@ -15,7 +15,7 @@ mod values;
 pub use digest::{Digest, Handle};
 pub use lexicon::{Lexicon, blanked};
 pub use split::{clip, passages, sentences};
-pub use terms::{Term, terms};
+pub use terms::{Term, is_stop_word, is_unspaced, stem_prefix, terms};
 pub use tokenizer::{Margin, Tokenizer};
 pub use tokens::{Encoding, Tokens};
 pub use values::values;

@@ -34,11 +34,10 @@ impl Term {
 
     fn of_word(word: &str) -> Self {
         static STEMS: LazyLock<Memo<32>> = LazyLock::new(Memo::default);
-        static STOP_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| stop_words::ENGLISH.split(' ').collect());
         Self(STEMS.get_or(word, || {
             // Accents, and the full-width forms that Chinese keyboards type, make no other word.
             let word: String = word.nfkd().filter(|c| !is_accent(*c)).flat_map(char::to_lowercase).collect();
-            if STOP_WORDS.contains(word.as_str()) {
+            if is_stop_word(&word) {
                 Self::STOP_WORD.0
             } else if word.bytes().all(|byte| byte.is_ascii_lowercase()) {
                 Self::hash(Stemmer::create(Algorithm::English).stem(&word)).0
@@ -47,6 +46,25 @@ impl Term {
             }
         }))
     }
+}
+
+/// For a word in lower case, or one Chinese character.
+pub fn is_stop_word(word: &str) -> bool {
+    static STOP_WORDS: LazyLock<HashSet<&str>> =
+        LazyLock::new(|| stop_words::ENGLISH.split(' ').chain(stop_words::CHINESE.split_inclusive(|_| true)).collect());
+    STOP_WORDS.contains(word)
+}
+
+/// The start that a word in lower case shares with its other forms.
+pub fn stem_prefix(word: &str) -> &str {
+    let stem = Stemmer::create(Algorithm::English).stem(word);
+    // "Ferry" and "ferries" both stem to "ferri".
+    &word[..word
+        .chars()
+        .zip(stem.trim_end_matches('i').chars())
+        .take_while(|(a, b)| a == b)
+        .map(|(c, _)| c.len_utf8())
+        .sum()]
 }
 
 pub fn terms(text: &str) -> Vec<Term> {
@@ -80,7 +98,7 @@ fn for_each_term(text: &str, mut found: impl FnMut(Term)) {
 }
 
 /// Chinese, Japanese, Korean and Thai, whose words no space reliably ends.
-fn is_unspaced(c: char) -> bool {
+pub fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{e00}'..='\u{e7f}' | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}'
         | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
 }

@@ -12,7 +12,8 @@ async fn parallel_results_stay_with_their_calls_when_the_first_forces_a_compacti
     let before = chat.prompt("Build both targets.", 2_000).await;
     assert!(before.token_count > 1_600, "the window should be nearly full: {before:?}");
 
-    let round = [calls(&["arm", "x86"]), result("arm", &build_log(400)), result("x86", "x86 is up to date")];
+    let varied: String = small_talk(100).into_iter().map(|message| message.content + "\n").collect();
+    let round = [calls(&["arm", "x86"]), result("arm", &varied), result("x86", "x86 is up to date")];
     let prompt = chat.send(round, 2_000).await;
 
     assert_eq!(prompt.epoch_cause(), EpochCause::Compaction);

@@ -1,7 +1,7 @@
 //! Walks lines for tables and JSON documents, which may be the whole text or lie among other output.
 
 use super::grid::MIN_ROWS;
-use super::{MAX_PARTS, MIN_PART_PERCENT, Part, aligned, delimited, document, first_line, json, ruled};
+use super::{MAX_PARTS, MIN_PART_PERCENT, Part, aligned, delimited, document, first_line, json, ruled, stanzas};
 
 /// Among other lines, a structure needs this many rows or bytes to be worth a part.
 const EMBEDDED_ROWS: u32 = 15;
@@ -49,7 +49,9 @@ fn structure<'a>(
         return None;
     }
     // Indented JSON belongs to the code or YAML around it.
-    if text.starts_with(['{', '[']) {
+    if text.starts_with(['{', '['])
+        || (is_first && text.starts_with('"') && first_line(text).len() >= text.trim_end().len())
+    {
         let (node, read) = json::prefix(text);
         let after = text.get(read..).map_or("", first_line);
         if let Some(node) = node.filter(|_| after.trim().is_empty()) {
@@ -57,8 +59,8 @@ fn structure<'a>(
         }
         *patience = patience.saturating_sub(read);
     }
-    let readers: [&dyn Fn() -> _; 3] =
-        [&|| ruled::read(text), &|| delimited::read(text, is_first), &|| aligned::read(text)];
+    let readers: [&dyn Fn() -> _; 4] =
+        [&|| ruled::read(text), &|| delimited::read(text, is_first), &|| aligned::read(text), &|| stanzas::read(text)];
     readers.into_iter().filter_map(|read| read()).find_map(|attempt| {
         let table = attempt.table.filter(|table| table.rows >= MIN_ROWS);
         *patience = patience.saturating_sub(if table.is_some() { 0 } else { attempt.bytes + ATTEMPT_BYTES });

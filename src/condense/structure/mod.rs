@@ -11,6 +11,7 @@ mod json;
 mod mixture;
 mod records;
 mod ruled;
+mod stanzas;
 #[cfg(test)]
 mod tests;
 pub mod tree;

@@ -88,14 +88,14 @@ impl Journal for Embedded {
 
     fn blob(&self, user: &UserKey, digest: Digest) -> Result<Arc<Body>, Error> {
         let found = keys::joined(self.store.read().db.scan_prefix(Keys::of(user).blob(digest))).next();
-        record::decode(&found.ok_or_else(|| Error::Unreadable("a blob is missing".into()))?.map_err(unreadable)?.1)
+        record::decode_blob(&found.ok_or_else(|| Error::Unreadable("a blob is missing".into()))?.map_err(unreadable)?.1)
     }
 
     fn commit(&self, user: &UserKey, commit: &Commit) -> Result<(), Error> {
         let keys = Keys::of(user);
         let mut changes = Vec::new();
         for &(digest, body) in &commit.blobs {
-            changes.extend(keys::chunks(keys.blob(digest), &record::encode(body)));
+            changes.extend(keys::chunks(keys.blob(digest), &record::encode_blob(body)));
         }
         for (record, revision) in commit.records.iter().zip(commit.after.next().0..) {
             changes.extend(keys::chunks(keys.record(Revision(revision)), &record::encode(record)));
@@ -169,13 +169,18 @@ mod tests {
         let directory = tempfile::tempdir().unwrap();
         let (journal, user) = (open(&directory), UserKey { tenant: String::new(), user: "u".into() });
         let records = &[Record::HeadMoved { session: "s".into(), head: None }];
-        let [kept, lost] = ["kept", "lost"].map(|word| Body::of_text(word.repeat(500_000)));
+        let mut rng = fastrand::Rng::with_seed(3);
+        let [kept, lost] = ["kept", "lost"].map(|word| {
+            Body::of_text(
+                word.to_owned() + &std::iter::repeat_with(|| rng.alphanumeric()).take(2 << 20).collect::<String>(),
+            )
+        });
         let commit = |body| Commit { records, blobs: vec![(Body::digest(body), body)], ..Commit::default() };
         journal.commit(&user, &commit(&kept)).unwrap();
         assert!(matches!(journal.commit(&user, &commit(&lost)), Err(Error::Conflict)));
 
         let keys = Keys::of(&user);
-        let blob = keys::chunks(keys.blob(lost.digest()), &record::encode(&lost)).collect_vec();
+        let blob = keys::chunks(keys.blob(lost.digest()), &record::encode_blob(&lost)).collect_vec();
         let record = keys::chunks(keys.record(Revision(2)), &record::encode(&records[0])).collect_vec();
         journal
             .stage(&keys, &Commit { after: Revision(1), ..commit(&lost) }, [blob, record].concat(), Floor::Full)

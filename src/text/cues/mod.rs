@@ -1,5 +1,6 @@
 //! The words of each language that rules look for, as tables in one place.
 
+pub mod condense;
 pub mod dates;
 pub mod instructions;
 pub mod recall;

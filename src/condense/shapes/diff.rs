@@ -1,0 +1,65 @@
+//! Unified diffs, with the commits around them. Unasked, every file's name matters first, then the changed lines.
+
+use super::{Sample, Shape, code::is_declaration, indentation};
+use crate::condense::{ask::Ask, outline::Outline};
+
+pub const SHAPE: Shape = Shape { fits, read };
+
+fn fits(sample: &Sample) -> bool {
+    let has_headers = sample.0.iter().any(|line| line.starts_with("@@ -") || line.starts_with("diff -"));
+    has_headers && sample.share(|line| line.starts_with(['+', '-', ' ', '@'])) > 0.6
+}
+
+/// A file's line, and how many lines it gains and loses.
+struct File(usize, usize, usize);
+
+fn read(outline: &mut Outline, _: &Ask) {
+    let (mut files, mut hunk) = (Vec::<File>::new(), None);
+    let mut declarations: Vec<(usize, usize)> = Vec::new();
+    let count = outline.units.len();
+    let line_at = |outline: &Outline, at: usize, start: &str| at < count && outline.line(at).starts_with(start);
+    for at in 0..count {
+        let line = outline.line(at);
+        let is_old_name = line.starts_with("--- ") && line_at(outline, at + 1, "+++ ");
+        let is_new_name = line.starts_with("+++ ") && line_at(outline, at.wrapping_sub(1), "--- ");
+        let names_file = (is_new_name && !line.contains("/dev/null"))
+            || (is_old_name && line_at(outline, at + 1, "+++ /dev/null"))
+            // A rename, a change of mode or a binary file has no other header.
+            || (line.starts_with("diff -") && !(at + 1..at + 8).take_while(|&next| !line_at(outline, next, "diff -")).any(|next| line_at(outline, next, "+++ ")));
+        let file = files.last().map(|file| file.0);
+        let (parent, worth) = if names_file {
+            files.push(File(at, 0, 0));
+            hunk = None;
+            (None, 1.0)
+        } else if is_old_name || is_new_name || line.starts_with("diff -") || line.starts_with("index ") {
+            (None, 0.0)
+        } else if line.starts_with("@@") {
+            (hunk, declarations) = (Some(at), Vec::new());
+            (file, 0.1)
+        } else if hunk.is_some() && line.starts_with(['+', '-', ' ', '\\']) {
+            let code = &line[1..];
+            if !code.trim().is_empty() && !code.trim_start().starts_with(')') {
+                declarations.truncate(declarations.partition_point(|&(outer, _)| outer < indentation(code)));
+            }
+            let parent = declarations.last().map(|&(_, parent)| parent).or(hunk);
+            declarations.extend(is_declaration(code).then_some((indentation(code), at)));
+            let changes = files.last_mut().filter(|_| line.starts_with(['+', '-']));
+            let worth = changes.map_or(0.01, |File(_, added, removed)| {
+                *if line.starts_with('+') { &mut *added } else { &mut *removed } += 1;
+                // Each file's first changes come before any file's later ones.
+                (if is_declaration(code) { 0.5 } else { 0.3 }) / (1.0 + (*added + *removed) as f32 / 40.0)
+            });
+            (parent, if code.trim().is_empty() { 0.02 } else { worth })
+        } else {
+            hunk = None;
+            (None, 0.7)
+        };
+        (outline.units[at].parent, outline.units[at].worth) = (parent, worth);
+    }
+    for &File(at, added, removed) in &files {
+        outline.units[at].remark = Some(format!("+{added} -{removed}").into());
+    }
+    let (added, removed) = files.iter().fold((0, 0), |(added, removed), file| (added + file.1, removed + file.2));
+    outline.description = format!("{} files changed, +{added} -{removed}", files.len());
+    outline.spill = 0.6;
+}

@@ -1,0 +1,77 @@
+//! Describes a whole table in a line or two. Every figure is computed from all the rows.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
+use super::{Cell, Survey, profile::Measure, value::Exact, write::written};
+use crate::{condense::Allowance, text::cues::condense::Wish};
+
+impl Survey<'_> {
+    pub(super) fn describe(&self, mut left: Allowance) -> String {
+        let table = self.table;
+        let mut line = format!("[{}{}{} rows", table.path, if table.path.is_empty() { "" } else { ": " }, table.rows);
+        if let Some((rows, conditions)) = &self.wanted.meeting {
+            line += &format!(", {} match {conditions}", rows.len());
+        }
+        left.tokens -= left.cost(&line);
+        let worth = |&at: &usize| {
+            let profile = &self.profiles[at];
+            // A constant is shown nowhere else.
+            let by_kind = if profile.constant.is_some() { 10.0 * profile.worth } else { profile.worth };
+            2.0 * profile.named + by_kind + f32::from(self.wanted.columns.contains(&at))
+        };
+        let by_worth = (0..self.profiles.len()).sorted_by(|a, b| worth(b).total_cmp(&worth(a))).take(40).collect_vec();
+        let sums = by_worth.iter().filter(|_| self.ask.wishes(Wish::Total)).filter_map(|&at| self.sum(at)).take(3);
+        let facts = sums.chain(by_worth.iter().filter_map(|&at| self.column(at)));
+        line.extend(facts.map(|fact| format!("; {fact}")).filter(|fact| left.spend(fact)));
+        line + "]\n"
+    }
+
+    fn column(&self, at: usize) -> Option<String> {
+        let (column, profile) = (&self.table.columns[at], &self.profiles[at]);
+        let name = if column.name.is_empty() { format!("column {}", at + 1) } else { column.name.clone() };
+        if let Some(constant) = profile.constant {
+            return (!constant.is_blank() && constant.text.len() <= 200)
+                .then(|| format!("{name} = {}", written(constant)));
+        }
+        if profile.is_category() && (profile.measure.is_none() || profile.counts.len() <= 4) {
+            let counts =
+                profile.counts.iter().sorted_by_key(|&(cell, count)| (Reverse(count), &cell.text, cell.is_string));
+            let shown = |cell: &Cell| if cell.text.is_empty() { "\"\"".into() } else { written(cell).into_owned() };
+            return Some(format!(
+                "{name}: {}",
+                counts
+                    .map(|(cell, count)| format!(
+                        "{} {}{count}",
+                        shown(cell),
+                        if profile.measure.is_some() { "×" } else { "" }
+                    ))
+                    .join(", ")
+            ));
+        }
+        let measure = profile.measure.filter(|_| !profile.is_identifier)?;
+        let values = column.cells.iter().filter_map(|(_, cell)| Some((measure.read(&cell.text)?, &cell.text)));
+        let (least, most) = values.minmax_by(|a, b| a.0.total_cmp(&b.0)).into_option()?;
+        Some(format!("{name}: {} to {}", least.1, most.1))
+    }
+
+    /// Over the rows that meet the query's conditions, if it has any. A column with a cell that is no plain decimal has none.
+    fn sum(&self, at: usize) -> Option<String> {
+        let (column, profile) = (&self.table.columns[at], &self.profiles[at]);
+        let meeting = self.wanted.meeting.as_ref().map(|(rows, _)| rows);
+        let cells = column
+            .cells
+            .iter()
+            .filter(|(row, cell)| !cell.is_blank() && meeting.is_none_or(|rows| rows.binary_search(row).is_ok()));
+        let start = (profile.measure == Some(Measure::Amount) && !profile.is_identifier).then(Exact::default)?;
+        let (sum, count) = cells
+            .into_iter()
+            .try_fold((start, 0), |(sum, count), (_, cell)| Some((sum.plus(&cell.text)?, count + 1)))?;
+        Some(format!(
+            "sum of {} over {count} {}rows: {sum}",
+            column.name,
+            if meeting.is_some() { "matching " } else { "" }
+        ))
+    }
+}
