@@ -13,8 +13,12 @@ pub fn clean(text: &str) -> Cow<'_, str> {
     if memchr::memchr3(b'\x1b', b'\r', b'\x08', text.as_bytes()).is_none() {
         return text.into();
     }
-    // Without a single line feed, a carriage return ends a line, unless it redraws a progress figure.
-    let ends_lines = !text.contains('\n') && !text.contains('%');
+    // With no line feed in it, a carriage return ends a line, unless nearly every line is a progress figure.
+    let body = text.trim_end();
+    let is_progress = |state: &&str| state.contains('%') && !state.contains([',', ';', '\t']);
+    let ends_lines = !body.contains('\n')
+        && body.split('\r').take(100).filter(is_progress).count() * 2 <= body.split('\r').take(100).count();
+    let text = if ends_lines { body } else { text };
     let mut cleaned = String::with_capacity(text.len());
     for line in text.split(if ends_lines { '\r' } else { '\n' }) {
         let shown = line.rsplit('\r').map(strip).find(|state| !state.trim().is_empty());

@@ -84,13 +84,13 @@ impl<'a> Outline<'a> {
         &self.text[self.units[unit].bytes.clone()]
     }
 
-    /// Whether a blank line comes before the unit.
     pub fn follows_blank(&self, unit: usize) -> bool {
-        unit == 0 || self.between(unit - 1, unit).matches('\n').nth(1).is_some()
+        unit == 0 || self.blank_lines_before(unit) > 0
     }
 
-    fn between(&self, earlier: usize, later: usize) -> &'a str {
-        &self.text[self.units[earlier].bytes.end..self.units[later].bytes.start]
+    pub fn blank_lines_before(&self, unit: usize) -> usize {
+        let start = unit.checked_sub(1).map_or(0, |before| self.units[before].bytes.end);
+        self.text[start..self.units[unit].bytes.start].bytes().filter(|&byte| byte == b'\n').count().saturating_sub(1)
     }
 
     /// Makes each line belong under the nearest one above it that is indented less.

@@ -49,6 +49,7 @@ pub fn of(line: &str) -> Trouble {
     });
     let line = unstamped(text::clip(line, READ_BYTES));
     let mut trouble = Trouble { is_well: line.trim_start().starts_with("ok "), ..Trouble::default() };
+    let mut counts_failures = false;
     for (report, at) in CUES.find(line) {
         let (before, word, after) = (&line[..at.start], &line[at.clone()], &line[at.end..]);
         // Part of a name, a path or a flag, such as `error_test.py` or `--timeout`.
@@ -96,8 +97,10 @@ pub fn of(line: &str) -> Trouble {
             }
             Report::Cause => 1.1,
         };
+        counts_failures |= report == Report::Failure && count.is_some_and(|count| count != "0");
         trouble.gravity = trouble.gravity.max(gravity);
     }
+    trouble.is_well &= !counts_failures;
     let by_form = FORMS.iter().find(|(form, gravity)| *gravity > trouble.gravity && form.is_match(line));
     trouble.gravity = if trouble.is_well { 0.0 } else { by_form.map_or(trouble.gravity, |(_, gravity)| *gravity) };
     trouble

@@ -1,6 +1,7 @@
 //! Condensing keeps what the next step needs, marks what it leaves out, and keeps the original.
 
 mod asks;
+mod counts;
 mod damaged;
 mod formats;
 mod lossless;

@@ -15,13 +15,18 @@ struct File(usize, usize, usize);
 
 fn read(outline: &mut Outline, _: &Ask) {
     let (mut files, mut hunk) = (Vec::<File>::new(), None);
+    // The lines that the hunk's header has announced, on both sides together, and that are still to come.
+    let mut unread = 0_usize;
     let mut declarations: Vec<(usize, usize)> = Vec::new();
     let count = outline.units.len();
     let line_at = |outline: &Outline, at: usize, start: &str| at < count && outline.line(at).starts_with(start);
     for at in 0..count {
         let line = outline.line(at);
-        let is_old_name = line.starts_with("--- ") && line_at(outline, at + 1, "+++ ");
-        let is_new_name = line.starts_with("+++ ") && line_at(outline, at.wrapping_sub(1), "--- ");
+        // An empty line of context has no unit.
+        unread = unread.saturating_sub(2 * outline.blank_lines_before(at));
+        let is_in_hunk = hunk.is_some() && unread > 0 && line.starts_with(['+', '-', ' ', '\\']);
+        let is_old_name = !is_in_hunk && line.starts_with("--- ") && line_at(outline, at + 1, "+++ ");
+        let is_new_name = !is_in_hunk && line.starts_with("+++ ") && line_at(outline, at.wrapping_sub(1), "--- ");
         let names_file = (is_new_name && !line.contains("/dev/null"))
             || (is_old_name && line_at(outline, at + 1, "+++ /dev/null"))
             // A rename, a change of mode or a binary file has no other header.
@@ -35,8 +40,13 @@ fn read(outline: &mut Outline, _: &Ask) {
             (None, 0.0)
         } else if line.starts_with("@@") {
             (hunk, declarations) = (Some(at), Vec::new());
+            let length =
+                |side: &str| side.split_once(',').map_or(1, |(_, length)| length.parse::<u32>().unwrap_or(0) as usize);
+            unread = line.split(' ').skip(1).take(2).map(length).sum();
             (file, 0.1)
-        } else if hunk.is_some() && line.starts_with(['+', '-', ' ', '\\']) {
+        } else if is_in_hunk {
+            unread = unread
+                .saturating_sub(usize::from(line.starts_with(['+', '-'])) + 2 * usize::from(line.starts_with(' ')));
             let code = &line[1..];
             if !code.trim().is_empty() && !code.trim_start().starts_with(')') {
                 declarations.truncate(declarations.partition_point(|&(outer, _)| outer < indentation(code)));
@@ -52,7 +62,7 @@ fn read(outline: &mut Outline, _: &Ask) {
             (parent, if code.trim().is_empty() { 0.02 } else { worth })
         } else {
             hunk = None;
-            (None, 0.7)
+            (None, if line.starts_with(['+', '-', '\\']) { 0.2 } else { 0.7 })
         };
         (outline.units[at].parent, outline.units[at].worth) = (parent, worth);
     }

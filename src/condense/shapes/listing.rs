@@ -27,7 +27,7 @@ fn read(outline: &mut Outline, ask: &Ask) {
     for at in 0..outline.units.len() {
         let (line, unit) = (outline.line(at), &mut outline.units[at]);
         let (folder, name) = line.trim_end_matches('/').rsplit_once('/').unwrap_or(("", line));
-        let ending = name.rfind('.').map(|dot| &name[dot..]);
+        let ending = name.rfind('.').filter(|&dot| dot + 1 < name.len()).map(|dot| &name[dot..]);
         unit.worth = 1.0 / (1.0 + (folder.matches('/').count() + depth_drawn(line) / 4) as f32);
         unit.kind =
             ending.map_or(0, |ending| foldhash::fast::FixedState::default().hash_one((folder, unit.parent, ending)));
@@ -35,7 +35,7 @@ fn read(outline: &mut Outline, ask: &Ask) {
         endings.extend(ending);
     }
     let counts = [("by ending", commonest(endings.into_iter())), ("by folder", commonest(folders.into_iter()))];
-    outline.description = format!("{} entries", outline.units.len());
+    outline.description = format!("{} lines", outline.units.len());
     outline.description.extend(
         counts.iter().filter(|(_, (kinds, _))| *kinds > 0).map(|(by, (_, counts))| format!("; {by}: {counts}")),
     );

@@ -17,7 +17,10 @@ fn split(line: &str) -> Option<(&str, &str)> {
     static MATCH: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"^(?:[A-Z]:)?[^ :]*[./][^ :]*?(?::[0-9]+:(?:[0-9]+:)?|-[0-9]+-|:)"));
     let (place, text) = line.split_at(MATCH.find(line)?.end());
-    let path = place.trim_end_matches(|c: char| c.is_ascii_digit() || c == ':' || c == '-');
+    let path = match place.strip_suffix('-') {
+        Some(context) => context.rsplit_once('-')?.0,
+        None => &place[..place.match_indices(':').find(|&(at, _)| at > 1)?.0],
+    };
     (path.contains(char::is_alphabetic)
         && !path.starts_with(|c: char| c.is_ascii_digit() || c == '[')
         && !text.starts_with(':'))

@@ -179,7 +179,14 @@ fn note_repeats(outline: &mut Outline, kinds: &[u64], repeats: &HashMap<u64, u32
     for at in (0..kinds.len()).unique_by(|&at| kinds[at]).filter(|&at| repeats[&kinds[at]] > 3) {
         let is_a_field = outline.units[at].parent.is_some();
         let unit = &mut outline.units[at];
-        unit.remark = (!is_a_field).then(|| format!("×{} like this", repeats[&kinds[at]]).into());
+        unit.remark = (!is_a_field).then(|| {
+            format!(
+                "×{} {}",
+                repeats[&kinds[at]],
+                if kinds[at] == ALL_WELL { "lines report success" } else { "like this" }
+            )
+            .into()
+        });
         unit.worth *= 1.06;
     }
 }

@@ -49,9 +49,7 @@ fn structure<'a>(
         return None;
     }
     // Indented JSON belongs to the code or YAML around it.
-    if text.starts_with(['{', '['])
-        || (is_first && text.starts_with('"') && first_line(text).len() >= text.trim_end().len())
-    {
+    if text.starts_with(['{', '[']) {
         let (node, read) = json::prefix(text);
         let after = text.get(read..).map_or("", first_line);
         if let Some(node) = node.filter(|_| after.trim().is_empty()) {

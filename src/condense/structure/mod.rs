@@ -47,12 +47,19 @@ pub fn parts(text: &str) -> Vec<Part<'_>> {
 fn recognise(text: &str, wrappers: usize) -> Vec<Part<'_>> {
     json::document(text)
         .map(|root| document::parts(root, wrappers))
+        .or_else(|| json_string(text, wrappers))
         .or_else(|| json_lines(text))
         .or_else(|| cut_json(text))
         .or_else(|| xml_parts(text))
         .or_else(|| yaml_parts(text))
         .filter(|parts| parts.len() <= MAX_PARTS)
         .unwrap_or_else(|| mixture::parts(text, wrappers))
+}
+
+/// A text that was encoded as one JSON string.
+fn json_string(text: &str, wrappers: usize) -> Option<Vec<Part<'static>>> {
+    let inner: String = serde_json::from_str(text).ok()?;
+    Some(recognise(&super::clean(&inner), wrappers.checked_sub(1)?).into_iter().map(Part::into_owned).collect())
 }
 
 fn json_lines(text: &str) -> Option<Vec<Part<'_>>> {

@@ -4,11 +4,17 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::{Cell, Survey, profile::Measure, value::Exact, write::written};
+use super::{
+    Cell, Survey,
+    profile::Measure,
+    value::{Exact, compare},
+    write::written,
+};
 use crate::{condense::Allowance, text::cues::condense::Wish};
 
 impl Survey<'_> {
-    pub(super) fn describe(&self, mut left: Allowance) -> String {
+    /// Also returns the columns that it covers whole: the constant ones that it had room for.
+    pub(super) fn describe(&self, mut left: Allowance) -> (String, Vec<usize>) {
         let table = self.table;
         let mut line = format!("[{}{}{} rows", table.path, if table.path.is_empty() { "" } else { ": " }, table.rows);
         if let Some((rows, conditions)) = &self.wanted.meeting {
@@ -23,9 +29,17 @@ impl Survey<'_> {
         };
         let by_worth = (0..self.profiles.len()).sorted_by(|a, b| worth(b).total_cmp(&worth(a))).take(40).collect_vec();
         let sums = by_worth.iter().filter(|_| self.ask.wishes(Wish::Total)).filter_map(|&at| self.sum(at)).take(3);
-        let facts = sums.chain(by_worth.iter().filter_map(|&at| self.column(at)));
-        line.extend(facts.map(|fact| format!("; {fact}")).filter(|fact| left.spend(fact)));
-        line + "]\n"
+        line.extend(sums.map(|sum| format!("; {sum}")).filter(|sum| left.spend(sum)));
+        let mut covered = Vec::new();
+        for (at, fact) in by_worth
+            .iter()
+            .filter_map(|&at| Some((at, format!("; {}", self.column(at)?))))
+            .filter(|(_, fact)| left.spend(fact))
+        {
+            line += &fact;
+            covered.extend(self.profiles[at].constant.map(|_| at));
+        }
+        (line + "]\n", covered)
     }
 
     fn column(&self, at: usize) -> Option<String> {
@@ -51,8 +65,13 @@ impl Survey<'_> {
             ));
         }
         let measure = profile.measure.filter(|_| !profile.is_identifier)?;
-        let values = column.cells.iter().filter_map(|(_, cell)| Some((measure.read(&cell.text)?, &cell.text)));
-        let (least, most) = values.minmax_by(|a, b| a.0.total_cmp(&b.0)).into_option()?;
+        let values = column.cells.iter().filter_map(|(_, cell)| Some((measure.read(&cell.text)?, &*cell.text)));
+        // Beside bare numbers, `m` may be minutes or thousandths, so their order is unknown.
+        let has = |holds: fn(&str) -> bool| column.cells.iter().any(|(_, cell)| holds(&cell.text));
+        if has(|text| text.ends_with('m')) && has(|text| text.parse::<f64>().is_ok_and(|it| it != 0.0)) {
+            return None;
+        }
+        let (least, most) = values.minmax_by(|&a, &b| compare(a, b)).into_option()?;
         Some(format!("{name}: {} to {}", least.1, most.1))
     }
 

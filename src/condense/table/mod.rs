@@ -66,7 +66,7 @@ impl<'a> Survey<'a> {
         let for_description = (allowance.tokens - needed - OMISSION - OMISSION)
             .clamp(allowance.tokens.percent(6), allowance.tokens.percent(25));
         let for_description = if self.ask.wishes(Wish::Total) { allowance.tokens.percent(40) } else { for_description };
-        let description = self.describe(Allowance { tokens: for_description, ..allowance });
+        let (description, described) = self.describe(Allowance { tokens: for_description, ..allowance });
         let mut left = allowance;
         if !left.spend(&description) || !left.tokens.spend(OMISSION.min(left.tokens.percent(15))) {
             return description;
@@ -90,7 +90,13 @@ impl<'a> Survey<'a> {
         chosen.rows.sort_unstable();
         chosen.columns.sort_unstable();
         description
-            + &self.write_rows(&chosen.rows, &chosen.columns, allowance.tokens.percent(15).min(OMISSION), allowance)
+            + &self.write_rows(
+                &chosen.rows,
+                &chosen.columns,
+                &described,
+                allowance.tokens.percent(15).min(OMISSION),
+                allowance,
+            )
     }
 
     /// Those that a row means nothing without, and the rest, best first. A constant is in the description instead.

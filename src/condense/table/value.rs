@@ -39,7 +39,7 @@ pub fn number(text: &str) -> Option<f64> {
     // A last comma that is not followed by exactly three digits is a decimal one.
     let has_decimal_comma = digits
         .rsplit_once(',')
-        .is_some_and(|(whole, tail)| !tail.contains('.') && (tail.len() != 3 || whole.contains('.')));
+        .is_some_and(|(whole, tail)| !tail.contains('.') && (tail.len() != 3 || whole.contains('.') || whole == "0"));
     let amount: f64 =
         if has_decimal_comma { digits.replace('.', "").replace(',', ".") } else { digits.replace(',', "") }
             .parse()
@@ -50,7 +50,7 @@ pub fn number(text: &str) -> Option<f64> {
         let finer = if finer.is_empty() {
             0.0
         } else {
-            number(finer).filter(|_| finer.len() <= 6 && finer.ends_with(char::is_alphabetic))?
+            Some(finer).filter(|it| it.len() <= 6 && it.ends_with(char::is_alphabetic)).and_then(number)?
         };
         return Some(sign * (amount * seconds + finer));
     }
@@ -73,7 +73,17 @@ pub fn moment(text: &str) -> Option<f64> {
         return None;
     }
     let mut fields = text.split(|c: char| !c.is_ascii_digit()).filter_map(|field| field.parse::<u32>().ok());
-    Some((0..if is_date { 6 } else { 3 }).fold(0.0, |moment, _| moment * 100.0 + f64::from(fields.next().unwrap_or(0))))
+    let mut fields: Vec<_> = (0..if is_date { 6 } else { 3 }).map(|_| fields.next().unwrap_or(0)).collect();
+    let (hour, half) = (fields.len() - 3, text.to_ascii_lowercase());
+    if half.ends_with("am") || half.ends_with("pm") {
+        fields[hour] = fields[hour] % 12 + if half.ends_with("pm") { 12 } else { 0 };
+    }
+    Some(fields.into_iter().fold(0.0, |moment, field| moment * 100.0 + f64::from(field)))
+}
+
+/// Orders two cells by their readings. Long integers that read the same are told apart by their digits.
+pub fn compare(a: (f64, &str), b: (f64, &str)) -> std::cmp::Ordering {
+    a.0.total_cmp(&b.0).then_with(|| a.1.parse::<i128>().ok().cmp(&b.1.parse().ok()))
 }
 
 /// A decimal with no rounding, for sums.

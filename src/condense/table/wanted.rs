@@ -22,6 +22,7 @@ use crate::{
 /// A row matches if it holds this share of what the best row holds.
 const NEARLY_AS_GOOD: f32 = 0.8;
 const LEADERS: usize = 3;
+const MOST_LEADERS: usize = 20;
 const RARE_ROWS: usize = 3;
 
 #[derive(Debug, Default)]
@@ -43,6 +44,9 @@ struct Condition {
     said: Range<usize>,
     words: String,
     rows: Vec<u32>,
+    /// Said beyond doubt, so that it stands even if no row meets it.
+    is_certain: bool,
+    is_denied: bool,
 }
 
 struct Reader<'r, 'a> {
@@ -69,7 +73,7 @@ impl Wanted {
                 || condition.rows.clone(),
                 |rows| rows.iter().copied().filter(|row| condition.rows.binary_search(row).is_ok()).collect(),
             );
-            if is_said_once && !both.is_empty() {
+            if is_said_once && (condition.is_certain || !both.is_empty()) {
                 meeting = Some(both);
                 met.push(condition);
             }
@@ -183,27 +187,34 @@ impl Reader<'_, '_> {
                 }
             }
             for (said, (cell, rows)) in equal.into_iter().sorted_by_key(|(said, _)| (said.start, said.end)) {
-                let is_denied = self.wish_before(said.start, 6) == Some(Wish::Not);
-                let rows = if is_denied {
-                    (0..self.table.rows).filter(|row| rows.binary_search(row).is_err()).collect()
-                } else {
-                    rows
-                };
-                let words =
-                    format!("{} {} {}", column.name, if is_denied { "≠" } else { "=" }, text::clip(&cell.text, 60));
-                match conditions.last_mut().filter(|last: &&mut Condition| {
-                    last.column == at && !is_denied && self.is_a_list(last.said.end..said.start)
-                }) {
-                    Some(last) => {
-                        last.rows = last.rows.iter().copied().merge(rows).collect();
-                        (last.words, last.said.end) =
-                            (format!("{} or {}", last.words, text::clip(&cell.text, 60)), said.end);
-                    }
-                    None => conditions.push(Condition { column: at, said, words, rows }),
+                let value = text::clip(&cell.text, 60);
+                if let Some(last) = conditions
+                    .last_mut()
+                    .filter(|last: &&mut Condition| last.column == at && self.is_a_list(last.said.end..said.start))
+                {
+                    last.rows = last.rows.iter().copied().merge(rows).collect();
+                    (last.words, last.said.end) = (format!("{} or {value}", last.words), said.end);
+                } else if !self.is_a_count(&said) {
+                    let is_denied = self.wish_before(said.start, 6) == Some(Wish::Not);
+                    let words = format!("{} {} {value}", column.name, if is_denied { "≠" } else { "=" });
+                    conditions.push(Condition { column: at, said, words, rows, is_certain: false, is_denied });
                 }
             }
         }
+        for denied in conditions.iter_mut().filter(|condition| condition.is_denied) {
+            denied.rows = (0..self.table.rows).filter(|row| denied.rows.binary_search(row).is_err()).collect();
+        }
         (found, conditions)
+    }
+
+    /// The 3 of "top 3" or "the 3 cheapest".
+    fn is_a_count(&self, said: &Range<usize>) -> bool {
+        let is_beside = |wish: &Range<usize>| wish.end + 1 == said.start || said.end + 1 == wish.start;
+        let ranks = |(wish, at): &(Wish, Range<usize>)| {
+            matches!(wish, Wish::Most | Wish::Least | Wish::Latest | Wish::Earliest) && is_beside(at)
+        };
+        self.ask.text[said.clone()].parse().is_ok_and(|count: usize| count <= MOST_LEADERS)
+            && self.ask.wishes.iter().any(ranks)
     }
 
     fn is_a_list(&self, between: Range<usize>) -> bool {
@@ -238,7 +249,7 @@ impl Reader<'_, '_> {
     /// "Over 100", "before 2024-03-01", 100元以下.
     fn comparisons(&self) -> Vec<Condition> {
         static BOUND: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r"-?[0-9][0-9,./:-]*(?: ?(?:[kmgt]i?b|[kmg]i?|ms|s)\b|[%万亿元])?"));
+            LazyLock::new(|| pattern(r"-?[0-9][0-9,./:-]*(?: ?(?:[kmgt]i?b|[kmg]i?|ms|s|h|d)\b|[%万亿元])?"));
         let query = &self.ask.text;
         let condition = |bound: regex::Match| {
             let text = bound.as_str().trim_end_matches([',', '.']);
@@ -264,21 +275,37 @@ impl Reader<'_, '_> {
             let column = measured.rev().max_by(|&a, &b| {
                 (self.profiles[a].named + 4.0 * nearness(a)).total_cmp(&(self.profiles[b].named + 4.0 * nearness(b)))
             })?;
-            let lead_in = &query[query.floor_char_boundary(bound.start().saturating_sub(12))..bound.start()];
+            let lead_in = &query[query.floor_char_boundary(bound.start().saturating_sub(16))..bound.start()];
             let is_inclusive = follows.is_some()
                 || ["at least", "at most", "up to", "since", "=", "至少", "不超过"]
                     .iter()
                     .any(|it| lead_in.contains(it));
+            let is_denied = ["not ", "no more", "no less", "no fewer", "不高于", "不低于", "不少于"]
+                .iter()
+                .any(|it| lead_in.contains(it));
+            let (is_above, is_inclusive) = ((wish == Wish::Above) != is_denied, is_inclusive != is_denied);
+            // The query is in lower case, so the column tells whether its `m` is for mega.
+            let is_mega = text.ends_with('m')
+                && !self.table.columns[column].cells.iter().any(|(_, cell)| cell.text.ends_with('m'));
+            let limit = if is_mega { number(&text.to_uppercase())? } else { limit };
+            // A day stands for all of its hours.
+            let grain = |value: f64| {
+                if measure == Measure::Time && !text.contains(':') { (value / 1e6).floor() } else { value }
+            };
             let holds = |value: f64| {
-                (value == limit && is_inclusive) || if wish == Wish::Above { value > limit } else { value < limit }
+                grain(value)
+                    .partial_cmp(&grain(limit))
+                    .is_some_and(|order| if order.is_eq() { is_inclusive } else { order.is_gt() == is_above })
             };
             let rows = self.values(column, measure).filter(|&(_, value)| holds(value)).map(|(row, _)| row).collect();
-            let sign = [["<", "≤"], [">", "≥"]][usize::from(wish == Wish::Above)][usize::from(is_inclusive)];
+            let sign = [["<", "≤"], [">", "≥"]][usize::from(is_above)][usize::from(is_inclusive)];
             Some(Condition {
                 column,
                 said: bound.range(),
                 words: format!("{} {sign} {text}", self.table.columns[column].name),
                 rows,
+                is_certain: true,
+                is_denied: false,
             })
         };
         BOUND.find_iter(query).filter_map(condition).take(4).collect()
@@ -342,7 +369,7 @@ impl Reader<'_, '_> {
             word.parse().ok().or([("five", 5), ("ten", 10)].iter().find(|it| it.0 == word).map(|it| it.1))
         });
         counts
-            .filter(|count| (LEADERS..=20).contains(count))
+            .filter(|count| (LEADERS..=MOST_LEADERS).contains(count))
             .max()
             .unwrap_or(if self.ask.text.contains(['五', '十']) { 10 } else { LEADERS })
     }

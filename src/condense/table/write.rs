@@ -81,6 +81,7 @@ impl Survey<'_> {
         &self,
         rows: &[u32],
         columns: &[usize],
+        described: &[usize],
         for_omission: Tokens,
         allowance: Allowance,
     ) -> String {
@@ -97,9 +98,8 @@ impl Survey<'_> {
                 number.into_iter().chain(columns.iter().map(|&column| self.shown_cell(row, column))).format("|")
             );
         }
-        let omitted = (0..table.columns.len())
-            .filter(|at| !columns.contains(at) && self.profiles[*at].constant.is_none())
-            .collect_vec();
+        let omitted =
+            (0..table.columns.len()).filter(|at| !columns.contains(at) && !described.contains(at)).collect_vec();
         let meeting = self
             .wanted
             .meeting
