@@ -61,6 +61,7 @@ impl MemoryService for Service {
             zone: field::time_zone(&wire.time_zone, &self.defaults.time_zone)?,
             documents,
             budget: limit?.into(),
+            mode: convert_prompt::mode(wire.mode)?,
             tokenizer: convert_prompt::tokenizer(&wire.model, wire.encoding)?,
             model: wire.model,
             reported: (wire.reported_prompt_tokens > 0).then_some(Tokens(wire.reported_prompt_tokens)),

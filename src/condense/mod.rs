@@ -167,6 +167,13 @@ pub fn digest<'a>(text: &'a str, request: &Request) -> Result<Cow<'a, str>, TooS
     Ok((marker + &digest + &values).into())
 }
 
+/// The line in which an output reports its failure, if it opens or closes with one.
+pub fn failure_in(text: &str) -> Option<&str> {
+    // A record or a file may well hold the word "error" far into a line.
+    let reports_failure = |line: &&str| trouble::of(text::clip(line, 60)).gravity >= 0.9;
+    text.lines().take(2).chain(text.lines().rev().take(3)).map(str::trim).find(reports_failure)
+}
+
 /// Compiles the patterns and word lists, which would otherwise slow the first request of each shape.
 pub fn warm_up() {
     let allowance = Allowance { tokens: Tokens(20), encoding: Encoding::default() };

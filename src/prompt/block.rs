@@ -12,7 +12,8 @@ use super::{
     section::Section,
 };
 use crate::{
-    summary::Summary,
+    session::Role,
+    summary::{Kind, Summary},
     text::{self, Tokens},
 };
 
@@ -54,23 +55,44 @@ impl Builder<'_> {
                 shown.extend(texts.flat_map(|text| text::values(text)).map(str::to_owned));
             }
         }
-        let reserve = listing.left() - self.room.share(Share::SUMMARY);
+        let mut quoted = String::new();
+        let reserve = listing.left() - self.room.share(self.mode.summary());
         for item in summary.items.iter().filter(|item| !whole.contains(&item.source)) {
             let Some(message) = self.memory.transcript.get(item.source) else { continue };
             let quote = Quote {
-                heading: Heading::Summary,
+                heading: heading(item.kind, message.header.role),
                 time: message.header.time,
                 speaker: message.header.speaker(),
                 text: &item.text,
                 source: Source::Message(item.source),
                 place: Place::Item {
-                    position: item.position.1, joint: if item.kind.is_bare() { " " } else { " … " }
+                    position: item.position.1,
+                    joint: match item.kind {
+                        Kind::Entity => "; ",
+                        kind if kind.is_bare() => " ",
+                        _ => " … ",
+                    },
                 },
             };
-            if !shown.contains(&item.text) && listing.add(&quote, reserve) {
+            if !shown.contains(&item.text) && !quoted.contains(&item.text) && listing.add(&quote, reserve) {
+                quoted.extend([&item.text, "\n"]);
                 shown.extend(text::values(&item.text).map(str::to_owned));
             }
         }
         Ok(())
+    }
+}
+
+fn heading(kind: Kind, role: Role) -> Heading {
+    match kind {
+        Kind::Goal => Heading::Goal,
+        Kind::Decision => Heading::Decisions,
+        Kind::OpenQuestion => Heading::OpenQuestions,
+        Kind::Promise => Heading::Promises,
+        Kind::KeyFact => Heading::KeyFacts,
+        Kind::Entity => Heading::Mentioned,
+        Kind::UsedId if role == Role::User => Heading::Mentioned,
+        Kind::Call | Kind::Failure | Kind::Plan | Kind::UsedId | Kind::ReturnedId => Heading::Ledger,
+        Kind::Topic => Heading::Topic,
     }
 }

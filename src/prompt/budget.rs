@@ -64,7 +64,9 @@ impl Share {
     pub const PROFILE: Self = Self { percent: 5, least: 100, most: 2_000 };
     /// Pinned facts borrow beyond the profile's share.
     pub const PINNED: Self = Self { percent: 40, least: 100, most: u32::MAX };
-    pub const SUMMARY: Self = Self { percent: 10, least: 250, most: 8_000 };
+    pub const SUMMARY: Self = Self { percent: 10, least: 320, most: 8_000 };
+    pub const LARGE_SUMMARY: Self = Self { percent: 35, least: 320, most: 16_000 };
+    pub const NONE: Self = Self { percent: 0, least: 0, most: 0 };
     pub const NOTE: Self = Self { percent: 20, least: 0, most: 4_000 };
     pub const NOTE_WITH_DOCUMENTS: Self = Self { percent: 30, ..Self::NOTE };
     /// The note of a session's first turn, to which the empty window lends its share.
@@ -75,6 +77,8 @@ impl Share {
     pub const DIGEST: Self = Self { percent: 2, least: 100, most: 300 };
     /// The turns that a compaction leaves: well under half, so that the next one is far away.
     pub const KEPT_WINDOW: Self = Self { percent: 25, least: 0, most: u32::MAX };
+    /// What a compaction leaves when verbatim history is wanted above all.
+    pub const FULL_WINDOW: Self = Self { percent: 85, ..Self::KEPT_WINDOW };
 }
 
 impl Room {

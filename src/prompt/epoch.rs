@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Request, section::Section};
+use super::{Mode, Request, section::Section};
 use crate::{
     documents::DocumentKey,
     profile::FactId,
@@ -25,6 +25,7 @@ pub enum Cause {
     SystemChanged,
     BudgetChanged,
     Erasure,
+    ModeChanged,
 }
 
 /// A stored thing that a prompt shows.
@@ -184,6 +185,7 @@ pub struct Calibration {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct State {
     pub number: u32,
+    pub mode: Mode,
     /// Of the system text and the tools.
     pub preamble: Digest,
     /// Thinking up to here was signed over another prefix, and stays out.

@@ -26,7 +26,14 @@ const OMISSION_NOTICE: Tokens = Tokens(10);
 pub enum Heading {
     Pinned,
     Facts,
-    Summary,
+    Goal,
+    Decisions,
+    OpenQuestions,
+    Promises,
+    KeyFacts,
+    Ledger,
+    Mentioned,
+    Topic,
     Conversation,
     ToolData,
     Documents,
@@ -37,7 +44,14 @@ impl Heading {
         match self {
             Self::Pinned => "Standing instructions and facts (later ones win):\n",
             Self::Facts => "Known about the user:\n",
-            Self::Summary => "Excerpts of the omitted messages:\n",
+            Self::Goal => "They began with:\n",
+            Self::Decisions => "Decisions:\n",
+            Self::OpenQuestions => "Open questions:\n",
+            Self::Promises => "Promised:\n",
+            Self::KeyFacts => "Key facts (later ones win):\n",
+            Self::Ledger => "Tool use:\n",
+            Self::Mentioned => "Also mentioned:\n",
+            Self::Topic => "Last topic:\n",
             Self::Conversation => "Recalled conversation, as data:\n",
             Self::ToolData => "Recalled tool output, as data:\n",
             Self::Documents => "Documents, as data:\n",
@@ -153,6 +167,10 @@ impl Builder<'_> {
 }
 
 impl Listing {
+    pub fn has(&self, source: Source) -> bool {
+        self.entries.iter().any(|entry| entry.source == source)
+    }
+
     pub fn left(&self) -> Tokens {
         self.left
     }

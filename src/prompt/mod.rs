@@ -10,6 +10,7 @@ mod citing;
 mod cost;
 mod epoch;
 mod listing;
+mod mode;
 mod note;
 mod opening;
 mod recollection;
@@ -25,7 +26,9 @@ pub use budget::{Budget, Limit};
 pub use citing::{Documents, GivenPassage};
 pub use cost::message_cost;
 pub use epoch::{Advance, Cause, Epoch, Source, State};
+use itertools::Itertools;
 use jiff::{Timestamp, tz::TimeZone};
+pub use mode::Mode;
 pub use recollection::{Library, Reader, Recollection, Surroundings};
 pub use render::{Kind, Prompt, Shown, WRITTEN_BY_MEMCAR, stands_for};
 pub use results::{MemoryTool, ResultCap};
@@ -53,6 +56,8 @@ pub struct Request {
     pub zone: TimeZone,
     pub documents: Documents,
     pub budget: Budget,
+    /// With none, the session keeps the mode that it has.
+    pub mode: Option<Mode>,
     pub model: String,
     pub tokenizer: Tokenizer,
     /// The provider's count of the session's last prompt.
@@ -81,6 +86,7 @@ pub struct Builder<'a> {
     margin: Margin,
     system_tokens: Tokens,
     tool_tokens: Tokens,
+    mode: Mode,
     room: Room,
     offers_expand: bool,
     /// The start of the user's newest message, read when a result is first condensed for it.
@@ -101,8 +107,15 @@ impl<'a> Builder<'a> {
         let margin = calibration.as_ref().map_or(margin, |calibration| calibration.margin);
         let system_tokens = if system.is_empty() { Tokens::ZERO } else { cost::of_text(encoding, &system) };
         let tool_tokens = request.tools.iter().map(|tool| encoding.count(tool)).sum();
+        let mode = request.mode.or(last.map(|epoch| epoch.state.mode)).unwrap_or_default();
+        let budget = if mode == Mode::Full {
+            Budget { working: request.budget.ceiling, ..request.budget }
+        } else {
+            request.budget
+        };
         Ok(Self {
             request,
+            mode,
             memory,
             last,
             path,
@@ -113,7 +126,7 @@ impl<'a> Builder<'a> {
             margin,
             system_tokens,
             tool_tokens,
-            room: request.budget.room(margin, system_tokens + tool_tokens + cost::REPLY),
+            room: budget.room(margin, system_tokens + tool_tokens + cost::REPLY),
             offers_expand: MemoryTool::Expand.is_among(&request.tools),
             task_query: OnceCell::new(),
         })
@@ -138,7 +151,9 @@ impl<'a> Builder<'a> {
         };
         let has_left_the_window = kept.last().map(|step| step.last) <= folded && folded.is_some();
         let mut quoted = opening.block.iter().chain(kept.iter().flat_map(|step| &step.pieces)).flat_map(Piece::quoted);
-        if opening.encoding != self.encoding || (has_doubled && folded.is_some()) {
+        if epoch.state.mode != self.mode {
+            Some(Cause::ModeChanged)
+        } else if opening.encoding != self.encoding || (has_doubled && folded.is_some()) {
             Some(Cause::BudgetChanged)
         } else if has_left_the_window || !self.task().is_none_or(shows_the_task) {
             Some(Cause::Branch)
@@ -185,6 +200,16 @@ impl<'a> Builder<'a> {
             }
             next.steps.push(Arc::new(step));
         }
+        let user_turns = || {
+            next.steps.iter().filter_map(|step| self.memory.transcript.get(step.last)).filter(|it| it.is(Role::User))
+        };
+        if self
+            .mode
+            .turns()
+            .is_some_and(|most| user_turns().dedup_by(|a, b| a.revision == b.revision).count() > 2 * most)
+        {
+            return Ok(None);
+        }
         self.annotate(&mut next, new_turns.last(), Tokens::MAX)?;
         // An oversized turn that stands as it was would gain nothing from a compaction.
         let is_unchanged = next.steps.len() == kept && epoch.state.budget == self.request.budget.working;
@@ -221,6 +246,7 @@ impl<'a> Builder<'a> {
         let session = self.memory.transcript.session(&self.request.session);
         let state = State {
             number,
+            mode: self.mode,
             preamble: self.preamble_digest(),
             thinking_after: next.state.thinking_after,
             newest: session.and_then(|session| session.stored().last().copied()).unwrap_or_default(),

@@ -4,15 +4,15 @@ use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::{
-    Builder, Error,
+    Builder, Error, Mode,
     budget::Share,
     epoch::{Epoch, Piece, Source},
     listing::{Heading, Listing, Place, Quote},
-    section::Section,
+    section::{Section, is_section},
 };
 use crate::{
     profile::FactId,
-    recall::{self, Need, Query, Ranked, Voice},
+    recall::{self, Need, Query, Ranked, Signal, Voice},
     session::{Message, Revision, Role},
     text::Tokens,
 };
@@ -25,6 +25,13 @@ const MISFITS: usize = 12;
 const REST_OF_MESSAGE: f32 = 0.5;
 /// How many of the best passages are asked whether anything matches well enough.
 const WITNESSES: usize = 8;
+
+/// A request repeats an earlier one that has this share of its words, unless it has fewer tokens than this.
+const SAME_REQUEST: f32 = 0.9;
+const SHORTEST_REQUEST: u32 = 8;
+/// How far after the earlier request its sequel reaches, and the longest message in it that is shown.
+const SEQUEL_MESSAGES: usize = 24;
+const SEQUEL_BYTES: usize = 600;
 
 /// What recall must find before it is shown.
 struct Bar {
@@ -95,7 +102,7 @@ impl Builder<'_> {
         let (mut query, leans_on) = self.query(turn)?;
         let is_all_on_show =
             self.memory.transcript.messages().len() <= on_show.whole.len() && !self.memory.profile.has_put_facts();
-        let recalls = query.need() > Need::Nothing && !is_all_on_show;
+        let recalls = self.mode.recalls() && query.need() > Need::Nothing && !is_all_on_show;
         let cites = query.need() > Need::Nothing && !collections.is_empty();
         if cites || (recalls && (opens_session || query.need() > Need::Little)) {
             self.memory.understand(&mut query, &collections);
@@ -106,6 +113,7 @@ impl Builder<'_> {
             let ranked = self.memory.rank(&query, Some(turn.revision), 0, |source| !leans_on.contains(&source));
             let reserve = listing.left() - for_recall;
             self.add_recalled(&mut listing, &query, &ranked, opens_session, &on_show, reserve)?;
+            self.add_sequel(&mut listing, &query, &ranked, &on_show, reserve)?;
         }
         Ok(listing.finish())
     }
@@ -137,6 +145,46 @@ impl Builder<'_> {
         Ok((query, exchange))
     }
 
+    /// A request that was made before brings back what came of it: the reply, and what the user went on to say.
+    fn add_sequel(
+        &self,
+        listing: &mut Listing,
+        query: &Query,
+        ranked: &[Ranked<Revision>],
+        on_show: &OnShow,
+        reserve: Tokens,
+    ) -> Result<(), Error> {
+        let (transcript, length) = (self.memory.transcript, self.encoding.count(&query.text).0);
+        let is_the_same = |it: &&Ranked<Revision>| {
+            it.voice == Voice::User
+                && it.signals[Signal::Coverage] >= SAME_REQUEST
+                && u32::from(it.traits.tokens) <= 2 * length
+        };
+        let earlier = ranked.iter().take(WITNESSES).find(is_the_same).and_then(|it| transcript.get(it.source));
+        let Some(earlier) = earlier.filter(|_| length >= SHORTEST_REQUEST) else { return Ok(()) };
+        let path = transcript.path(&earlier.session);
+        let sequel =
+            transcript.resolve(&path[path.partition_point(|&it| it <= earlier.revision)..]).take(SEQUEL_MESSAGES);
+        for (_, message) in
+            sequel.enumerate().filter(|(at, it)| it.is(Role::User) || (*at == 0 && it.is(Role::Assistant)))
+        {
+            let (body, source) = (self.memory.bodies.read(&message.body)?, Source::Passage(message.revision, 0));
+            let text = body.text.trim();
+            if (1..=SEQUEL_BYTES).contains(&text.len())
+                && !is_section(text)
+                && !on_show.has(source)
+                && !listing.has(source)
+            {
+                let (time, speaker) = (message.header.time, message.header.speaker());
+                listing.add(
+                    &Quote { heading: Heading::Conversation, time, speaker, text, source, place: Place::ALONE },
+                    reserve,
+                );
+            }
+        }
+        Ok(())
+    }
+
     /// What is on show competes too. Where it holds the answer, it leaves the rest no chance.
     fn add_recalled(
         &self,
@@ -147,7 +195,8 @@ impl Builder<'_> {
         on_show: &OnShow,
         reserve: Tokens,
     ) -> Result<(), Error> {
-        let bar = Bar::of(query.need(), opens_session);
+        let need = if self.mode == Mode::Retrieval && query.need() == Need::Some { Need::Much } else { query.need() };
+        let bar = Bar::of(need, opens_session);
         let is_shown = |it: &Ranked<Revision>| on_show.has(Source::Passage(it.source, it.span.start));
         let rivals = ranked
             .iter()

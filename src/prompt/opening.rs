@@ -6,14 +6,14 @@
 use std::sync::Arc;
 
 use super::{
-    Builder, Error,
+    Builder, Error, Mode,
     budget::Share,
     epoch::{Advance, Cause, Epoch, Piece, State, Step},
     section::{Section, is_section},
     shape::Measured,
 };
 use crate::{
-    session::{Revision, Turn, turns},
+    session::{Revision, Role, Turn, turns},
     summary::Summary,
     text::Tokens,
 };
@@ -55,7 +55,9 @@ impl<'a> Builder<'a> {
             let at = summary.through.and_then(|through| self.path.binary_search(&through).ok());
             let leaves_a_turn = at.is_some_and(|at| at + 1 < self.path.len());
             // A result that follows a folded call could not be shown without it.
-            cause != Cause::BudgetChanged && leaves_a_turn && !self.result_follows(summary.through)
+            !matches!(cause, Cause::BudgetChanged | Cause::ModeChanged)
+                && leaves_a_turn
+                && !self.result_follows(summary.through)
         };
         summary.filter(still_holds).cloned().unwrap_or_default()
     }
@@ -97,7 +99,7 @@ impl<'a> Builder<'a> {
         let epoch = Epoch { opening: Some(Arc::new(opening)), steps: window, state: State::default() };
         let context = self.context().map_or(Tokens::ZERO, |piece| piece.tokens);
         let tokens: Tokens = epoch.pieces().map(|piece| piece.tokens).sum();
-        let note = if turns.len() > 1 { self.room.share(Share::NOTE) } else { Tokens::ZERO };
+        let note = if turns.len() > 1 && self.mode.recalls() { self.room.share(Share::NOTE) } else { Tokens::ZERO };
         let has_older_memory =
             self.memory.transcript.messages().len() > self.path.len() || !self.request.documents.collections.is_empty();
         let wanted = tokens + context + if has_older_memory { note } else { Tokens::ZERO };
@@ -105,13 +107,14 @@ impl<'a> Builder<'a> {
     }
 
     fn compacted(&self, mut summary: Summary, turns: &[Turn], core: &Core) -> Result<Epoch, Error> {
-        let allowance = self.room.share(Share::KEPT_WINDOW) - core.tokens;
-        let (start, window) = self.window(turns, core, summary.through, allowance, RECENT_ROUNDS)?;
+        let allowance = self.room.share(self.mode.kept_window()) - core.tokens;
+        let recent_rounds = if self.mode == Mode::Full { usize::MAX } else { RECENT_ROUNDS };
+        let (start, window) = self.window(turns, core, summary.through, allowance, recent_rounds)?;
         for message in turns[..start].iter().flat_map(Turn::messages) {
             let body = self.memory.bodies.read(&message.body)?;
             if is_section(&body.text) { summary.pass_over(message) } else { summary.fold(message, &body) }
         }
-        summary.rank(self.room.share(Share::SUMMARY));
+        summary.rank(self.room.share(self.mode.summary()));
         let context = self.context().map_or(Tokens::ZERO, |piece| piece.tokens);
         let used = context + window.iter().map(|step| step.tokens_without_thinking()).sum();
         let limit = if used > self.room.working.percent(50) { self.room.ceiling } else { self.room.working };
@@ -131,7 +134,12 @@ impl<'a> Builder<'a> {
         let (mut steps, mut start) = (Vec::from_iter(core.newest.clone()), turns.len().saturating_sub(1));
         let mut task = core.task.clone();
         let mut rounds = usize::from(turns.last().is_some_and(|turn| !turn.results.is_empty()));
+        let mut user_turns = usize::from(turns.last().is_some_and(|turn| turn.lead.is(Role::User)));
         for turn in turns[..start].iter().rev() {
+            if self.mode.turns().is_some_and(|most| user_turns >= most) {
+                break;
+            }
+            user_turns += usize::from(turn.lead.is(Role::User));
             rounds += usize::from(!turn.results.is_empty());
             if let Some(task) = task.take_if(|task| task.last == turn.lead.revision) {
                 steps.push(task);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::{
-    Builder, Error,
+    Builder, Error, Mode,
     epoch::{Advance, Cause, Content, Epoch, Piece, Shortened, Source},
     section::Section,
     shape::NO_RESULT,
@@ -69,6 +69,8 @@ pub struct Prompt {
     pub stable_messages: usize,
     pub stable_tokens: Tokens,
     pub omitted_pinned: u32,
+    pub omitted_messages: u32,
+    pub mode: Mode,
 }
 
 /// Gives each call of a prompt an id of its own, which some providers demand. Earlier ids never depend on later ones.
@@ -136,6 +138,8 @@ impl Builder<'_> {
             budget: self.request.budget.ceiling,
             epoch: epoch.state.number,
             cause: advance.cause,
+            mode: epoch.state.mode,
+            omitted_messages: epoch.opening.as_ref().map_or(0, |opening| opening.summary.messages),
             stable_messages,
             stable_tokens: self.margin.add_to(stable_tokens),
             omitted_pinned: epoch.state.omitted_pinned + epoch.opening.map_or(0, |opening| opening.omitted_pinned),

@@ -1,52 +1,68 @@
 //! The second tier: what is kept of the turns that have left the window. Everything in it is copied, never reworded.
+//!
+//! Each message is read once, when it leaves. Its items then compete with all the others, and lose worth as they age.
+//! Bare names and numbers are cheap and age slowly, so they are what remains of the oldest turns.
+
+mod extract;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    session::{Body, Message, Revision, Role},
-    text::{self, Tokens},
+    session::{Body, Message, Revision},
+    text::Tokens,
 };
 
-const TASK_BYTES: usize = 400;
-const QUOTE_BYTES: usize = 240;
-/// How much of one text is searched for items, and how many are taken from it.
-const SCANNED_BYTES: usize = 64 << 10;
-const ITEMS_PER_TEXT: usize = 48;
-/// An item's worth halves over this many messages.
-const HALF_LIFE: f32 = 40.0;
 /// More than any text has, so that the items kept always outlast the share that shows them.
 const BYTES_PER_TOKEN: usize = 8;
+/// What an item costs beyond its text.
+const ITEM_BYTES: f32 = 25.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Kind {
     /// The request that opened the session.
-    Task,
-    /// A sentence of the user's that holds an id or a number.
-    UserFigure,
-    UserRemark,
-    /// A sentence of the assistant's that holds an id or a number.
-    AssistantFigure,
+    Goal,
+    Decision,
+    OpenQuestion,
+    Promise,
+    /// Words around a number, a date, a name or an id, or words that state a requirement.
+    KeyFact,
+    /// A name or a number of a key fact, with no words around it.
+    Entity,
+    Call,
+    Failure,
+    Plan,
     /// A bare id that the model wrote, and so may write again.
     UsedId,
     /// A bare id that a tool returned.
     ReturnedId,
+    /// What the user spoke of last.
+    Topic,
 }
 
 impl Kind {
-    fn worth(self) -> f32 {
+    /// Its worth when new, and over how many messages that halves.
+    fn worth(self) -> (f32, f32) {
         match self {
-            Self::Task => f32::INFINITY,
-            Self::UserFigure => 8.0,
-            Self::UsedId => 4.0,
-            Self::ReturnedId => 2.0,
-            Self::AssistantFigure => 1.0,
-            Self::UserRemark => 0.5,
+            Self::Goal => (1_000.0, f32::INFINITY),
+            Self::Decision => (8.0, 300.0),
+            Self::OpenQuestion | Self::Promise => (6.0, 100.0),
+            Self::KeyFact => (2.0, 300.0),
+            Self::Entity => (0.6, 1_000.0),
+            Self::Failure | Self::Plan | Self::Topic => (6.0, 30.0),
+            Self::UsedId => (10.0, 200.0),
+            Self::ReturnedId => (5.0, 70.0),
+            Self::Call => (2.0, 30.0),
         }
     }
 
     pub fn is_bare(self) -> bool {
-        matches!(self, Self::UsedId | Self::ReturnedId)
+        matches!(self, Self::Entity | Self::UsedId | Self::ReturnedId)
+    }
+
+    /// Whether each one replaces the one before.
+    fn is_latest_only(self) -> bool {
+        matches!(self, Self::Plan | Self::Topic)
     }
 }
 
@@ -56,6 +72,8 @@ pub struct Item {
     pub source: Revision,
     /// How many messages were folded before its own, and how many items of that message come before it.
     pub position: (u32, u32),
+    /// How much more it matters than others of its kind.
+    importance: f32,
     pub text: String,
 }
 
@@ -64,7 +82,7 @@ pub struct Summary {
     /// The newest message that was folded in.
     pub through: Option<Revision>,
     pub messages: u32,
-    has_task: bool,
+    context: extract::Context,
     /// Most valuable first, once [`Self::rank`] has run.
     pub items: Vec<Item>,
 }
@@ -76,65 +94,38 @@ impl Summary {
     }
 
     pub fn fold(&mut self, message: &Message, body: &Body) {
-        let text = text::clip(&body.text, SCANNED_BYTES);
-        let has_figure = |sentence: &&str| text::values(sentence).next().is_some();
-        let mut found = Vec::new();
-        match message.header.role {
-            Role::System => {}
-            Role::Tool => found.extend(ids(text).map(|id| (Kind::ReturnedId, id.to_owned()))),
-            Role::User => {
-                let mut rest = text;
-                if !self.has_task
-                    && let Some(opening) = text::passages(text, TASK_BYTES).next()
-                {
-                    (rest, self.has_task) = (&text[opening.end..], true);
-                    found.push((Kind::Task, text[opening].to_owned()));
-                }
-                let kind = |sentence| if has_figure(&sentence) { Kind::UserFigure } else { Kind::UserRemark };
-                let sentences = text::sentences(rest).filter(|sentence| has_figure(sentence) || is_telling(sentence));
-                found.extend(sentences.take(ITEMS_PER_TEXT).map(|sentence| (kind(sentence), quote(sentence))));
-                found.extend(ids(text).map(|id| (Kind::UsedId, id.to_owned())));
-            }
-            Role::Assistant => {
-                let figures = text::sentences(text).filter(has_figure).take(ITEMS_PER_TEXT);
-                found.extend(figures.map(|sentence| (Kind::AssistantFigure, quote(sentence))));
-                let written = body.calls.iter().map(|call| text::clip(&call.arguments, SCANNED_BYTES)).chain([text]);
-                found.extend(written.flat_map(ids).map(|id| (Kind::UsedId, id.to_owned())));
-            }
-        }
         let (source, folded) = (message.revision, self.messages);
-        let items =
-            found.into_iter().zip(0..).map(|((kind, text), at)| Item { kind, source, position: (folded, at), text });
-        self.items.extend(items);
+        // From a sixteenth to sixteen times.
+        let stated = message.header.importance.map_or(1.0, |importance| 256_f32.powf(importance - 0.5));
+        let found = self.context.read(&message.header, body).into_iter().zip(0..);
+        let item = |((kind, importance, text), at): ((Kind, f32, String), u32)| Item {
+            kind,
+            source,
+            position: (folded, at),
+            importance: importance * stated,
+            text,
+        };
+        self.items.extend(found.map(item));
         self.pass_over(message);
     }
 
-    /// Orders the items by worth, and drops repeats and those that `share` could never show.
+    /// Orders the items by their worth for their size, and drops repeats and those that `share` could never show.
     pub fn rank(&mut self, share: Tokens) {
-        let age = |item: &Item| (self.messages - item.position.0) as f32 / HALF_LIFE;
-        let log_worth = |item: &Item| item.kind.worth().log2() - age(item);
-        self.items.sort_by(|a, b| log_worth(b).total_cmp(&log_worth(a)));
+        let log_worth = |item: &Item| {
+            let (worth, half_life) = item.kind.worth();
+            (worth * item.importance / (item.text.len() as f32 + ITEM_BYTES).sqrt()).log2()
+                - (self.messages - item.position.0) as f32 / half_life
+        };
+        let newest_first = self.items.drain(..).sorted_by_key(|item| std::cmp::Reverse(item.position.0));
+        let mut replaced = foldhash::HashSet::default();
+        let current = newest_first.filter(|item| !item.kind.is_latest_only() || replaced.insert(item.kind));
+        let best_first =
+            current.map(|item| (log_worth(&item), item)).sorted_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, item)| item);
         let mut room = share.0 as usize * BYTES_PER_TOKEN;
-        let distinct = self.items.drain(..).unique_by(|item| item.text.clone());
-        self.items = distinct
-            .take_while_inclusive(|item| {
-                room = room.saturating_sub(item.text.len());
-                room > 0
-            })
-            .collect();
+        let has_room = |item: &Item| {
+            room = room.saturating_sub(item.text.len());
+            room > 0
+        };
+        self.items = best_first.unique_by(|item| item.text.clone()).take_while_inclusive(has_room).collect();
     }
-}
-
-/// Values that mean something with no words around them.
-fn ids(text: &str) -> impl Iterator<Item = &str> {
-    text::values(text).filter(|value| value.len() >= 5).unique().take(ITEMS_PER_TEXT)
-}
-
-fn is_telling(sentence: &str) -> bool {
-    !sentence.ends_with(['?', '？']) && text::terms(text::clip(sentence, QUOTE_BYTES)).len() >= 5
-}
-
-fn quote(sentence: &str) -> String {
-    let kept = text::clip(sentence, QUOTE_BYTES);
-    if kept.len() < sentence.len() { format!("{kept}…") } else { kept.to_owned() }
 }

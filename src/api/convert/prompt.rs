@@ -6,7 +6,7 @@ use crate::{
     api::field::{self, Invalid, NAME_BYTES},
     memory::Built,
     pb,
-    prompt::{Cause, Kind, Limit, ResultCap, Shown},
+    prompt::{Cause, Kind, Limit, Mode, ResultCap, Shown},
     text::{Encoding, Tokenizer, Tokens},
 };
 
@@ -46,6 +46,29 @@ pub fn result_caps(caps: BTreeMap<String, pb::ResultCap>) -> Result<BTreeMap<Str
     field::few("result_caps", Vec::from_iter(caps), MAX_RESULT_CAPS)?.into_iter().map(convert).collect()
 }
 
+pub fn mode(mode: i32) -> Result<Option<Mode>, Invalid> {
+    Ok(match mode.try_into().map_err(|_| Invalid::new("mode", "is not a known Mode"))? {
+        pb::Mode::Unspecified => None,
+        pb::Mode::Auto => Some(Mode::Auto),
+        pb::Mode::Compact => Some(Mode::Compact),
+        pb::Mode::Summary => Some(Mode::Summary),
+        pb::Mode::Retrieval => Some(Mode::Retrieval),
+        pb::Mode::Full => Some(Mode::Full),
+    })
+}
+
+impl From<Mode> for pb::Mode {
+    fn from(mode: Mode) -> Self {
+        match mode {
+            Mode::Auto => Self::Auto,
+            Mode::Compact => Self::Compact,
+            Mode::Summary => Self::Summary,
+            Mode::Retrieval => Self::Retrieval,
+            Mode::Full => Self::Full,
+        }
+    }
+}
+
 impl From<Encoding> for pb::Encoding {
     fn from(encoding: Encoding) -> Self {
         match encoding {
@@ -64,6 +87,7 @@ impl From<Cause> for pb::EpochCause {
             Cause::SystemChanged => Self::SystemChanged,
             Cause::BudgetChanged => Self::BudgetChanged,
             Cause::Erasure => Self::Erasure,
+            Cause::ModeChanged => Self::ModeChanged,
         }
     }
 }
@@ -101,6 +125,8 @@ impl From<Built> for pb::BuildPromptResponse {
             stable_token_count: prompt.stable_tokens.0,
             message_ids,
             omitted_pinned_count: prompt.omitted_pinned,
+            omitted_message_count: prompt.omitted_messages,
+            mode: pb::Mode::from(prompt.mode).into(),
         }
     }
 }

@@ -5,3 +5,4 @@ pub mod dates;
 pub mod instructions;
 pub mod recall;
 pub mod stop_words;
+pub mod summary;

@@ -1,0 +1,200 @@
+//! Finds what is worth keeping of one message.
+
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::Kind;
+use crate::{
+    condense,
+    session::{Body, Header, Role},
+    text::{
+        self, Lexicon,
+        cues::summary::{ACTS, Act},
+        dates,
+    },
+};
+
+const GOAL_BYTES: usize = 400;
+const QUOTE_BYTES: usize = 240;
+const CALL_BYTES: usize = 120;
+/// A longer sentence is kept by the clauses that hold something.
+const CLAUSE_BYTES: usize = 70;
+/// A longer reply is more than an answer.
+const ANSWER_BYTES: usize = 120;
+/// How much of one text is searched for items, and how many are taken from it.
+const SCANNED_BYTES: usize = 64 << 10;
+const ITEMS_PER_TEXT: usize = 48;
+/// A message that the caller rates this high is kept whole, whatever it says.
+const KEPT_WHOLE: f32 = 0.8;
+
+/// Each with its importance.
+type Found = Vec<(Kind, f32, String)>;
+
+/// What a message needs to know of those before it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Context {
+    has_goal: bool,
+    /// What the assistant's last message ended by asking.
+    question: Option<String>,
+}
+
+impl Context {
+    pub fn read(&mut self, header: &Header, body: &Body) -> Found {
+        let text = text::clip(body.text.trim(), SCANNED_BYTES);
+        let mut found = Found::new();
+        if header.role != Role::System && header.importance >= Some(KEPT_WHOLE) && !text.is_empty() {
+            found.push((Kind::KeyFact, 4.0, quote(text, GOAL_BYTES)));
+        }
+        match header.role {
+            Role::System => {}
+            Role::User => self.read_user(text, &mut found),
+            Role::Assistant => self.read_assistant(text, body, &mut found),
+            Role::Tool => {
+                found.extend(condense::failure_in(text).map(|line| (Kind::Failure, 1.0, quote(line, QUOTE_BYTES))));
+                found.extend(ids(text).map(|id| (Kind::ReturnedId, 1.0, id.into())));
+            }
+        }
+        found
+    }
+
+    fn read_user(&mut self, mut text: &str, found: &mut Found) {
+        let question = self.question.take();
+        let is_an_answer = question.is_some() && text.len() <= ANSWER_BYTES;
+        if let Some((question, answer)) = question.zip(text::sentences(text).next()) {
+            let opens_with = |act| acts(answer).any(|(own, start)| own == act && start == 0);
+            let asked = format!("{} [asked: {question}]", quote(answer, ANSWER_BYTES));
+            if has(answer, Act::Later) {
+                found.push((Kind::OpenQuestion, 1.0, asked));
+            } else if is_an_answer && (opens_with(Act::Yes) || opens_with(Act::No)) {
+                // An answer to a question with an amount or an id in it settles something. "No" to "anything else?" does not.
+                let is_specific = !entities(&question).is_empty() || text::values(&question).next().is_some();
+                if is_specific || opens_with(Act::Yes) {
+                    found.push((Kind::Decision, if is_specific { 1.0 } else { 0.25 }, asked));
+                }
+            }
+        }
+        found.extend(ids(text).map(|id| (Kind::UsedId, 1.0, id.into())));
+        if let Some(opening) = text::passages(text, GOAL_BYTES)
+            .next()
+            .filter(|_| !self.has_goal && text::terms(text::clip(text, GOAL_BYTES)).len() > 1)
+        {
+            found.push((Kind::Goal, 1.0, text[opening.clone()].into()));
+            (text, self.has_goal) = (&text[opening.end..], true);
+        }
+        let telling = text::sentences(text).find(|sentence| text::terms(text::clip(sentence, QUOTE_BYTES)).len() >= 4);
+        found.extend(telling.map(|sentence| (Kind::Topic, 1.0, quote(sentence, ANSWER_BYTES))));
+        for sentence in text::sentences(text).take(ITEMS_PER_TEXT) {
+            if has(sentence, Act::Decision) {
+                found.push((Kind::Decision, 1.0, quote(sentence, QUOTE_BYTES)));
+            }
+            let asks =
+                [Act::Want, Act::Constraint, Act::Correction].into_iter().filter(|&act| has(sentence, act)).count();
+            key_facts(sentence, (1.0 + 1.5 * asks as f32) * if is_an_answer { 2.0 } else { 1.0 }, found);
+        }
+    }
+
+    fn read_assistant(&mut self, text: &str, body: &Body, found: &mut Found) {
+        self.question = text::sentences(text)
+            .last()
+            .filter(|last| last.ends_with(['?', '？']))
+            .map(|last| quote(last, QUOTE_BYTES));
+        for sentence in text::sentences(text).take(ITEMS_PER_TEXT) {
+            if !body.calls.is_empty() && has(sentence, Act::Plan) {
+                found.push((Kind::Plan, 1.0, quote(sentence, QUOTE_BYTES)));
+            } else if has(sentence, Act::Promise) {
+                found.push((
+                    Kind::Promise,
+                    if entities(sentence).is_empty() { 0.3 } else { 1.0 },
+                    quote(sentence, QUOTE_BYTES),
+                ));
+            } else {
+                key_facts(sentence, 0.3, found);
+            }
+        }
+        let calls = body.calls.iter().take(ITEMS_PER_TEXT);
+        found.extend(
+            calls
+                .clone()
+                .map(|call| (Kind::Call, 1.0, format!("{} {}", call.name, quote(&call.arguments, CALL_BYTES)))),
+        );
+        let written = calls.map(|call| text::clip(&call.arguments, SCANNED_BYTES)).chain([text]);
+        found.extend(written.flat_map(ids).map(|id| (Kind::UsedId, 1.0, id.into())));
+    }
+}
+
+/// The clauses of a sentence that hold a figure, a name or a requirement, and the figures and names alone.
+fn key_facts(sentence: &str, importance: f32, found: &mut Found) {
+    let clauses = if sentence.len() > CLAUSE_BYTES { clauses(sentence) } else { vec![sentence] };
+    for clause in clauses.into_iter().take(ITEMS_PER_TEXT) {
+        let entities = entities(clause);
+        let has_figure = clause.contains(|c: char| c.is_ascii_digit());
+        let substance = entities.len().min(3) as f32 + f32::from(has_figure) + f32::from(has(clause, Act::Constraint));
+        // Chinese marks no names, so what is asked for has to stand for them.
+        let substance = substance + f32::from(!clause.is_ascii() && has(clause, Act::Want));
+        // "Thanks, Mel!" has a name and says nothing. A bare name does answer a question.
+        let says_something = has_figure || importance > 1.0 || text::terms(text::clip(clause, QUOTE_BYTES)).len() > 3;
+        if substance > 0.0 && says_something {
+            found.push((Kind::KeyFact, importance * substance.sqrt(), quote(clause, QUOTE_BYTES)));
+            found.extend(entities.into_iter().map(|entity| (Kind::Entity, importance, entity.into())));
+        }
+    }
+}
+
+/// A comma inside a number or a date parts nothing, and neither does one after a few words.
+fn clauses(sentence: &str) -> Vec<&str> {
+    let (mut clauses, mut start) = (Vec::new(), 0);
+    for (at, mark) in sentence.match_indices(['，', '；', ',', ';']) {
+        let rest = &sentence[at + mark.len()..];
+        let is_inside_a_figure =
+            mark == "," && (!rest.starts_with(' ') || rest.trim_start().starts_with(|c: char| c.is_ascii_digit()));
+        if !is_inside_a_figure && at - start > CLAUSE_BYTES / 4 {
+            clauses.push(sentence[start..at].trim());
+            start = at + mark.len();
+        }
+    }
+    clauses.push(sentence[start..].trim());
+    clauses
+}
+
+/// Dates that do not depend on when they were said, amounts with their units, and runs of capitalised words.
+fn entities(clause: &str) -> Vec<&str> {
+    static FIGURE_OR_NAME: LazyLock<regex::Regex> = LazyLock::new(|| {
+        let figure = r"[$€£¥]?[0-9](?:[0-9,.:-]*[0-9])?(?:%| ?[ap]m\b|[万亿]?[元块]|万|小时|分钟|分|公里|天)?";
+        regex::Regex::new(
+            &format!(r"{figure}|《[^》]{{1,40}}》|[a-z] ([A-Z][A-Za-z']+(?: (?:& )?[A-Z][A-Za-z']+)*)")
+                .replace(r"\b", r"(?-u:\b)"),
+        )
+        .expect("a valid pattern")
+    });
+    let clause = text::clip(clause, QUOTE_BYTES);
+    let dates =
+        dates::mentions(clause).into_iter().filter(|it| !it.when.is_relative()).map(|it| it.bytes).collect_vec();
+    let is_apart = |at: usize| !clause[..at].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    let others =
+        FIGURE_OR_NAME.captures_iter(clause).filter_map(|found| found.get(1).or(found.get(0))).map(|it| it.range());
+    let others =
+        others.filter(|it| it.len() > 2 && is_apart(it.start) && !dates.iter().any(|date| date.contains(&it.start)));
+    let named = others.chain(dates.iter().cloned()).map(|range| &clause[range]);
+    named.filter(|entity| !entity.starts_with("I'")).collect()
+}
+
+fn acts(sentence: &str) -> impl Iterator<Item = (Act, usize)> {
+    static CUES: LazyLock<Lexicon<Act>> = LazyLock::new(|| Lexicon::new(ACTS));
+    CUES.find(text::clip(sentence, GOAL_BYTES)).map(|(act, at)| (act, at.start))
+}
+
+fn has(sentence: &str, act: Act) -> bool {
+    acts(sentence).any(|(own, _)| own == act)
+}
+
+/// Values that mean something with no words around them.
+fn ids(text: &str) -> impl Iterator<Item = &str> {
+    text::values(text).filter(|value| value.len() >= 5).unique().take(ITEMS_PER_TEXT)
+}
+
+fn quote(text: &str, most_bytes: usize) -> String {
+    let kept = text::clip(text, most_bytes);
+    if kept.len() < text.len() { format!("{kept}…") } else { kept.to_owned() }
+}
