@@ -3,6 +3,7 @@
 mod admin;
 mod convert;
 mod field;
+mod history;
 mod originals;
 mod page;
 mod server;

@@ -12,7 +12,7 @@ use super::{
     Defaults,
     convert::{self, document, message, prompt as convert_prompt},
     field::{self, Invalid},
-    originals,
+    history, originals,
     page::{self, PAGE_BYTES},
     time, tools,
 };
@@ -153,6 +153,28 @@ impl MemoryService for Service {
         let (user, session) = convert::session_scope(wire.scope)?;
         let erased = self.memory.with_user(&user, |user| user.erase(Target::Session(&session), request)).await?;
         Ok(Response::new(pb::DeleteSessionResponse { message_count: erased as u32 }))
+    }
+
+    async fn roll_back_session(
+        &self,
+        request: Request<pb::RollBackSessionRequest>,
+    ) -> Answer<pb::RollBackSessionResponse> {
+        history::roll_back(&self.memory, request.into_inner()).await.map(Response::new)
+    }
+
+    async fn fork_session(&self, request: Request<pb::ForkSessionRequest>) -> Answer<pb::ForkSessionResponse> {
+        history::fork(&self.memory, request.into_inner()).await.map(Response::new)
+    }
+
+    async fn list_compactions(
+        &self,
+        request: Request<pb::ListCompactionsRequest>,
+    ) -> Answer<pb::ListCompactionsResponse> {
+        history::list_compactions(&self.memory, request.into_inner()).await.map(Response::new)
+    }
+
+    async fn explain_prompt(&self, request: Request<pb::ExplainPromptRequest>) -> Answer<pb::ExplainPromptResponse> {
+        history::explain(&self.memory, request.into_inner()).await.map(Response::new)
     }
 
     async fn search(&self, request: Request<pb::SearchRequest>) -> Answer<pb::SearchResponse> {

@@ -57,6 +57,9 @@ impl From<Error> for Status {
             }
             Error::RequestConflict => (Code::AlreadyExists, "REQUEST_ID_CONFLICT"),
             Error::MessageNotFound { .. } => (Code::NotFound, "MESSAGE_NOT_FOUND"),
+            Error::SessionExists => (Code::AlreadyExists, "SESSION_EXISTS"),
+            Error::SessionEmpty => (Code::FailedPrecondition, "SESSION_EMPTY"),
+            Error::PromptNotFound => (Code::NotFound, "PROMPT_NOT_FOUND"),
             Error::HandleNotFound => (Code::NotFound, "HANDLE_NOT_FOUND"),
             Error::Erased { .. } => (Code::FailedPrecondition, "ERASED"),
             Error::Prompt(prompt::Error::DoesNotFit { .. }) => (Code::InvalidArgument, "BUDGET_TOO_SMALL"),

@@ -7,7 +7,10 @@ mod background;
 mod cache;
 mod documents;
 mod erase;
+mod explain;
 mod facts;
+mod fork;
+mod history;
 mod originals;
 mod prompt;
 mod read;
@@ -19,6 +22,9 @@ use std::sync::Arc;
 
 pub use append::{Append, Continue};
 pub use erase::Target;
+pub use explain::{Absence, Explanation, Fate, Question};
+pub use fork::Fork;
+pub use history::Compaction;
 pub use prompt::Built;
 pub use read::{MessageFilter, Overview, Reference, Whole};
 pub use search::{Filter, Hit, Search};
@@ -48,6 +54,12 @@ pub enum Error {
     RequestConflict,
     #[error("{field} repeats something that was deleted; send it under a new id to store it again")]
     Erased { field: &'static str },
+    #[error("new_session_id names a session that already has messages")]
+    SessionExists,
+    #[error("scope.session_id names a session with no messages to copy")]
+    SessionEmpty,
+    #[error("epoch and prompt_number name no prompt of this session, or one that went with something deleted")]
+    PromptNotFound,
     #[error("handle names no original of this user")]
     HandleNotFound,
     #[error(transparent)]

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{
     Append, Error, Memory, User,
+    history::PastPrompt,
     read::Reference,
     user::{Seen, session_key},
 };
@@ -79,19 +80,14 @@ impl User {
         let opened_at = self.epochs.get(&session_key(&request.session)).map(|running| running.opened_at);
         let start = opened_at.filter(|&opened_at| opened_at < receipt_at).unwrap_or_default();
         let mut epoch = Epoch::default();
-        for (revision, record) in self.read_journal(Revision(start.0.saturating_sub(1)))? {
-            let Record::Prompt(advance) = record else { continue };
+        let after = Revision(start.0.saturating_sub(1));
+        for PastPrompt { revision, advance, .. } in self.past_prompts(&request.session, after)? {
             if revision.next() == receipt_at {
                 let prompt = Builder::new(request, self.recollection(around), Some(&epoch))?.render(&advance)?;
-                let mut cited = prompt
-                    .messages
-                    .iter()
-                    .flat_map(|shown| &shown.sources)
-                    .filter(|source| source.document().is_some());
-                if !cited.any(|&source| self.recollection(around).is_gone(source)) {
+                if !self.recollection(around).has_lost_a_document_of(&prompt) {
                     return Ok(prompt);
                 }
-            } else if advance.session == request.session {
+            } else {
                 epoch.apply(&advance);
             }
         }
@@ -102,7 +98,7 @@ impl User {
 }
 
 impl Built {
-    fn new(prompt: Prompt, message_ids: Vec<String>, memory: &Recollection) -> Self {
+    pub(super) fn new(prompt: Prompt, message_ids: Vec<String>, memory: &Recollection) -> Self {
         let references = prompt
             .messages
             .iter()

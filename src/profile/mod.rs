@@ -80,6 +80,11 @@ impl Profile {
         }
     }
 
+    /// The id of every statement, on any branch.
+    pub fn ids(&self) -> impl Iterator<Item = FactId> {
+        self.statements.iter().map(|fact| fact.id)
+    }
+
     pub fn knows(&self, id: FactId) -> bool {
         self.statements.iter().any(|fact| fact.id == id)
     }

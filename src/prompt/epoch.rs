@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Mode, Request, section::Section};
@@ -213,6 +214,12 @@ impl State {
 pub struct Advance {
     pub session: SessionId,
     pub cause: Option<Cause>,
+    /// The request's present.
+    #[serde(default)]
+    pub time: Option<Timestamp>,
+    /// What turned our counts into the ones that were reported.
+    #[serde(default)]
+    pub margin: Option<Margin>,
     pub same_preamble: bool,
     pub state: State,
     /// Given when nothing of the last prompt is built upon.

@@ -16,6 +16,7 @@ mod opening;
 mod recollection;
 mod render;
 mod repeats;
+mod replay;
 mod results;
 mod section;
 mod shape;
@@ -258,6 +259,8 @@ impl<'a> Builder<'a> {
         Advance {
             session: self.request.session.clone(),
             cause,
+            time: Some(self.request.now),
+            margin: Some(self.margin),
             same_preamble: self.last.is_some_and(|epoch| epoch.state.preamble == state.preamble),
             state,
             opening: next.opening.filter(|_| kept.is_none()),

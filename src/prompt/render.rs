@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::{
-    Builder, Error, Mode,
+    Builder, Error, Mode, Recollection,
     epoch::{Advance, Cause, Content, Epoch, Piece, Shortened, Source},
     section::Section,
     shape::NO_RESULT,
@@ -113,12 +113,9 @@ impl Builder<'_> {
         if !self.system.is_empty() {
             messages.push(Shown::written("system", Role::System, &self.system, Kind::System, self.system_tokens));
         }
-        let is_shown = |piece: &&Piece| piece.tokens(epoch.state.thinking_after) > Tokens::ZERO;
+        let is_shown = |piece: &&Piece| is_shown(&epoch, piece);
         let system_messages = messages.len();
-        let mut call_ids = CallIds::default();
-        for (at, piece) in epoch.pieces().filter(is_shown).enumerate() {
-            messages.push(self.show(&epoch, at, piece, &mut call_ids)?);
-        }
+        messages.extend(self.memory.show_all(&epoch)?);
 
         let lost_thinking = self.last.is_some_and(|last| last.state.thinking_after != epoch.state.thinking_after);
         let stable_messages = match (advance.same_preamble, advance.opening.is_some() || lost_thinking) {
@@ -144,6 +141,28 @@ impl Builder<'_> {
             stable_tokens: self.margin.add_to(stable_tokens),
             omitted_pinned: epoch.state.omitted_pinned + epoch.opening.map_or(0, |opening| opening.omitted_pinned),
         })
+    }
+
+    /// A stored message, and its body as a piece shows it.
+    pub(super) fn shown_body(
+        &self,
+        source: Revision,
+        shortened: Option<&Shortened>,
+    ) -> Result<(&Message, Body), Error> {
+        self.memory.shown_body(source, shortened)
+    }
+}
+
+fn is_shown(epoch: &Epoch, piece: &Piece) -> bool {
+    piece.tokens(epoch.state.thinking_after) > Tokens::ZERO
+}
+
+impl Recollection<'_> {
+    /// All that follows the system text, counted in our own tokens.
+    pub(super) fn show_all(&self, epoch: &Epoch) -> Result<Vec<Shown>, Error> {
+        let mut call_ids = CallIds::default();
+        let pieces = epoch.pieces().filter(|piece| is_shown(epoch, piece));
+        pieces.enumerate().map(|(at, piece)| self.show(epoch, at, piece, &mut call_ids)).collect()
     }
 
     fn show(&self, epoch: &Epoch, at: usize, piece: &Piece, call_ids: &mut CallIds) -> Result<Shown, Error> {
@@ -187,15 +206,9 @@ impl Builder<'_> {
         })
     }
 
-    /// A stored message, and its body as a piece shows it.
-    pub(super) fn shown_body(
-        &self,
-        source: Revision,
-        shortened: Option<&Shortened>,
-    ) -> Result<(&Message, Body), Error> {
-        let message =
-            self.memory.transcript.get(source).ok_or_else(|| Unreadable(format!("no message at {source:?}")))?;
-        let read = || self.memory.bodies.read(&message.body).map(Arc::unwrap_or_clone);
+    fn shown_body(&self, source: Revision, shortened: Option<&Shortened>) -> Result<(&Message, Body), Error> {
+        let message = self.transcript.get(source).ok_or_else(|| Unreadable(format!("no message at {source:?}")))?;
+        let read = || self.bodies.read(&message.body).map(Arc::unwrap_or_clone);
         let Some(Shortened { text, arguments, without_parts, .. }) = shortened else { return Ok((message, read()?)) };
         // A condensed result is shown on every turn, and its original may be megabytes.
         let mut body = if text.is_some() && message.is_text_only { Body::default() } else { read()? };

@@ -97,6 +97,11 @@ impl Transcript {
         stop.is_some_and(|stop| stop == ancestor || (stop > ancestor && !self.is_abandoned(ancestor)))
     }
 
+    /// A message and all before it on its branch, newest first.
+    pub fn ancestry(&self, message: Option<Revision>) -> impl Iterator<Item = &Arc<Message>> {
+        std::iter::successors(message.and_then(|revision| self.get(revision)), |message| self.get(message.parent?))
+    }
+
     pub fn newest(&self, session: &str, role: Role) -> Option<&Arc<Message>> {
         self.resolve(self.path(session)).rfind(|message| message.is(role))
     }

@@ -17,6 +17,7 @@ mod erasure;
 mod eval;
 mod expanding;
 mod facts;
+mod history;
 mod isolation;
 mod large_content;
 mod messages;

@@ -1,0 +1,110 @@
+//! The RPCs that undo, branch and explain a session's history.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use jiff::Timestamp;
+use tonic::Status;
+
+use super::{
+    convert,
+    field::{self, Invalid, NAME_BYTES},
+    page, time,
+};
+use crate::{
+    memory::{Absence, Append, Compaction, Continue, Error, Explanation, Fate, Fork, Memory, Question},
+    pb::{self, roll_back_session_request::Target},
+    session::Message,
+};
+
+pub async fn roll_back(
+    memory: &Arc<Memory>,
+    wire: pb::RollBackSessionRequest,
+) -> Result<pb::RollBackSessionResponse, Status> {
+    let request = convert::request_id("RollBackSession", &wire.request_id, &wire)?;
+    let (user, session) = convert::session_scope(wire.scope)?;
+    let from = match wire.target {
+        Some(Target::MessageId(id)) => Continue::After(field::required("message_id", id)?),
+        Some(Target::ToStart(true)) => Continue::FromStart,
+        _ => return Err(Invalid::new("message_id", "or to_start is required").into()),
+    };
+    let nothing = Append { session, from, messages: Vec::new(), clock: Timestamp::now(), request };
+    memory.with_user(&user, |user| user.append(nothing)).await.map_err(|error| match error {
+        Error::MessageNotFound { .. } => Error::MessageNotFound { field: "message_id" },
+        other => other,
+    })?;
+    Ok(pb::RollBackSessionResponse {})
+}
+
+pub async fn fork(memory: &Arc<Memory>, wire: pb::ForkSessionRequest) -> Result<pb::ForkSessionResponse, Status> {
+    let request = convert::request_id("ForkSession", &wire.request_id, &wire)?;
+    let (user, from) = convert::session_scope(wire.scope)?;
+    let to = field::at_most("new_session_id", field::required("new_session_id", wire.new_session_id)?, NAME_BYTES)?;
+    let through = Some(wire.message_id).filter(|id| !id.is_empty());
+    let fork = Fork { from, to: to.into(), through, clock: Timestamp::now(), request };
+    Ok(pb::ForkSessionResponse { head_message_id: memory.with_user(&user, |user| user.fork(fork)).await? })
+}
+
+pub async fn list_compactions(
+    memory: &Arc<Memory>,
+    wire: pb::ListCompactionsRequest,
+) -> Result<pb::ListCompactionsResponse, Status> {
+    let (user, session) = convert::session_scope(wire.scope)?;
+    let (after, size) = (page::position(&wire.page_token)?, page::size(wire.page_size, 1_000));
+    let all = memory.with_user(&user, |user| user.compactions(&session)).await?;
+    let unread = all.into_iter().map(|it| (u64::from(it.epoch), it.into())).filter(|(epoch, _)| *epoch > after);
+    let (compactions, next_page_token) = page::fill(unread.map(Ok::<_, Error>), size)?;
+    Ok(pb::ListCompactionsResponse { compactions, next_page_token })
+}
+
+pub async fn explain(
+    memory: &Arc<Memory>,
+    wire: pb::ExplainPromptRequest,
+) -> Result<pb::ExplainPromptResponse, Status> {
+    let (user, session) = convert::session_scope(wire.scope)?;
+    let message = match (wire.message_session_id.is_empty(), wire.message_id) {
+        (true, id) => (!id.is_empty()).then(|| (session.clone(), id)),
+        (false, id) => Some((wire.message_session_id.into(), field::required("message_id", id)?)),
+    };
+    let given = |number: u32| (number > 0).then_some(number);
+    let question = Question { session, epoch: given(wire.epoch), number: given(wire.prompt_number), message };
+    Ok(memory.explain(&user, &question).await?.into())
+}
+
+impl From<Compaction> for pb::Compaction {
+    fn from(compaction: Compaction) -> Self {
+        let id = |message: Option<&Arc<Message>>| message.map(|it| it.header.id.clone()).unwrap_or_default();
+        Self {
+            epoch: compaction.epoch,
+            cause: pb::EpochCause::from(compaction.cause).into(),
+            time: compaction.time.map(time::to_wire),
+            tokens_before: compaction.tokens_before.0,
+            tokens_after: compaction.tokens_after.0,
+            folded_message_count: compaction.folded.len() as u32,
+            first_folded_message_id: id(compaction.folded.first()),
+            last_folded_message_id: id(compaction.folded.last()),
+        }
+    }
+}
+
+impl From<Explanation> for pb::ExplainPromptResponse {
+    fn from(Explanation { built, number, time, fate }: Explanation) -> Self {
+        let pb::BuildPromptResponse { messages, origins, epoch, token_count, .. } = built.into();
+        let fate = fate.map(|fate| message_fate(&fate, &origins));
+        Self { epoch, prompt_number: number, time: time.map(time::to_wire), token_count, messages, origins, fate }
+    }
+}
+
+fn message_fate(fate: &Fate, origins: &[pb::Origin]) -> pb::MessageFate {
+    let (absence, folded_at_epoch) = match fate.absence {
+        None => (pb::Absence::Unspecified, 0),
+        Some(Absence::Folded { epoch }) => (pb::Absence::Folded, epoch),
+        Some(Absence::Abandoned) => (pb::Absence::Abandoned, 0),
+        Some(Absence::SaidLater) => (pb::Absence::SaidLater, 0),
+        Some(Absence::OtherSession) => (pb::Absence::OtherSession, 0),
+        Some(Absence::SystemText) => (pb::Absence::SystemText, 0),
+        Some(Absence::NothingToShow) => (pb::Absence::NothingToShow, 0),
+    };
+    let shown_as = fate.shown_at.iter().filter_map(|&at| origins.get(at)).map(|origin| origin.kind).unique().collect();
+    pb::MessageFate { shown_as, absence: absence.into(), folded_at_epoch }
+}

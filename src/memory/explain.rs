@@ -1,0 +1,117 @@
+//! `ExplainPrompt`: replays a past prompt, and accounts for what it did with one message.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use jiff::Timestamp;
+
+use super::{Built, Error, Memory, User, history::PastPrompt, user::session_key};
+use crate::{
+    journal::UserKey,
+    prompt::{Epoch, Kind, Prompt, Surroundings},
+    session::{Message, Revision, SessionId},
+};
+
+/// A prompt, which is the latest unless said otherwise, and perhaps a message.
+#[derive(Debug)]
+pub struct Question {
+    pub session: SessionId,
+    pub epoch: Option<u32>,
+    pub number: Option<u32>,
+    /// Its session and its id.
+    pub message: Option<(SessionId, String)>,
+}
+
+#[derive(Debug)]
+pub struct Explanation {
+    pub built: Built,
+    pub number: u32,
+    pub time: Option<Timestamp>,
+    pub fate: Option<Fate>,
+}
+
+#[derive(Debug)]
+pub struct Fate {
+    /// The positions of the prompt's messages that show or quote it.
+    pub shown_at: Vec<usize>,
+    pub absence: Option<Absence>,
+}
+
+/// Why a message was not in the window.
+#[derive(Clone, Copy, Debug)]
+pub enum Absence {
+    Folded { epoch: u32 },
+    Abandoned,
+    SaidLater,
+    OtherSession,
+    SystemText,
+    NothingToShow,
+}
+
+impl Memory {
+    pub async fn explain(self: &Arc<Self>, key: &UserKey, question: &Question) -> Result<Explanation, Error> {
+        // Any past prompt may have cited a shared document.
+        self.with_surroundings(key, |_| true, |user, around| user.explain(question, around)).await
+    }
+}
+
+impl User {
+    fn explain(&self, question: &Question, around: Surroundings) -> Result<Explanation, Error> {
+        let running = self.epochs.get(&session_key(&question.session)).ok_or(Error::PromptNotFound)?;
+        let wanted = question.epoch.unwrap_or(running.epoch.number());
+        let prompts = self.past_prompts(&question.session, Revision::default())?;
+        let (mut epoch, mut number, mut found) = (Epoch::default(), 0, None);
+        for (at, past) in prompts.iter().enumerate().take_while(|(_, past)| past.advance.state.number <= wanted) {
+            // A repeat is journalled only if its request had an id, which must not change the numbering.
+            if past.advance.state.number == wanted && epoch.is_changed_by(&past.advance) {
+                (number, found) = (number + 1, Some((past, &prompts[..=at])));
+            }
+            epoch.apply(&past.advance);
+            if question.number == Some(number) {
+                break;
+            }
+        }
+        let found = found.filter(|_| question.number.is_none_or(|asked| asked == number));
+        let (past, so_far) = found.ok_or(Error::PromptNotFound)?;
+
+        let memory = self.recollection(around);
+        let prompt = memory.replay(&epoch, &past.advance)?;
+        if memory.has_lost_a_document_of(&prompt) {
+            return Err(Error::PromptNotFound);
+        }
+        let find = |(session, id): &(SessionId, String)| {
+            self.transcript.find(session, id).ok_or(Error::MessageNotFound { field: "message_id" })
+        };
+        let message = question.message.as_ref().map(find).transpose()?;
+        let fate = message.map(|message| self.fate(message, &prompt, past, so_far));
+        Ok(Explanation { built: Built::new(prompt, Vec::new(), &memory), number, time: past.advance.time, fate })
+    }
+
+    /// `so_far` is the session's prompts up to and including `past`.
+    fn fate(&self, message: &Message, prompt: &Prompt, past: &PastPrompt, so_far: &[PastPrompt]) -> Fate {
+        let shown = prompt.messages.iter();
+        let shown_at = shown
+            .positions(|shown| shown.sources.iter().any(|it| it.revision() == Some(message.revision)))
+            .collect_vec();
+        let is_in_window =
+            |&at: &usize| matches!(prompt.messages[at].kind, Kind::Verbatim | Kind::Condensed | Kind::StrayResult);
+        let absence = (!shown_at.iter().any(is_in_window)).then(|| self.absence(message, past, so_far));
+        Fate { shown_at, absence }
+    }
+
+    fn absence(&self, message: &Message, past: &PastPrompt, so_far: &[PastPrompt]) -> Absence {
+        if message.session != past.advance.session {
+            Absence::OtherSession
+        } else if message.revision > past.revision {
+            Absence::SaidLater
+        } else if !self.transcript.leads_to(Some(message.revision), past.head) {
+            Absence::Abandoned
+        } else if self.is_system_text(message) {
+            Absence::SystemText
+        } else {
+            let compactions = self.compactions_among(so_far);
+            let folding = compactions.iter().rfind(|it| it.folded.iter().any(|it| it.revision == message.revision));
+            folding.map_or(Absence::NothingToShow, |compaction| Absence::Folded { epoch: compaction.epoch })
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Copies one branch of a session into a new one. The copies name the same bodies, and nothing else of the source, so
+//! either session can be erased without the other.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use jiff::Timestamp;
+
+use super::{Error, RequestId, User, user::Seen};
+use crate::{
+    journal::{Record, Tombstone},
+    profile::{FactId, Profile},
+    session::{Bodies, Message, Revision, Role, SessionId},
+};
+
+#[derive(Debug)]
+pub struct Fork {
+    pub from: SessionId,
+    pub to: SessionId,
+    /// The id of the last message to copy, if that is not the head.
+    pub through: Option<String>,
+    pub clock: Timestamp,
+    pub request: Option<RequestId>,
+}
+
+impl User {
+    /// Returns the id of the new session's head.
+    pub fn fork(&mut self, fork: Fork) -> Result<String, Error> {
+        match self.seen(fork.request)? {
+            Seen::Never => {}
+            Seen::Done(_, receipt) => return Ok(receipt.message_ids.last().cloned().unwrap_or_default()),
+            Seen::Erased => return Err(Error::Erased { field: "request_id" }),
+        }
+        if self.transcript.session(&fork.to).is_some() {
+            return Err(Error::SessionExists);
+        }
+        let last = match &fork.through {
+            Some(id) => self.transcript.find(&fork.from, id).ok_or(Error::MessageNotFound { field: "message_id" })?,
+            None => self.transcript.resolve(self.transcript.path(&fork.from)).next_back().ok_or(Error::SessionEmpty)?,
+        };
+        let head_id = last.header.id.clone();
+        let mut branch = self.transcript.ancestry(Some(last.revision)).collect_vec();
+        branch.reverse();
+
+        let mut revision = self.revision;
+        let mut copy = |message: &Message, parent| {
+            revision = revision.next();
+            Arc::new(Message { revision, session: fork.to.clone(), parent, stored: fork.clock, ..message.clone() })
+        };
+        let originals = self.originals_before(&fork.from, last.revision);
+        let mut records = originals.map(|original| Record::Original(copy(original, None))).collect_vec();
+        let mut parent = None;
+        for message in &branch {
+            let message = copy(message, parent);
+            parent = Some(message.revision);
+            records.push(Record::Message(message));
+        }
+        // A copy is not the user saying it anew, so what was deleted stays deleted.
+        let deleted = self.deleted_facts_in(&branch)?;
+        records.extend(
+            deleted.into_iter().map(|id| Record::Tombstone(Tombstone { fact: Some(id), ..Tombstone::default() })),
+        );
+        records.extend(fork.request.map(|request| request.receipt(Some(&fork.to), std::slice::from_ref(&head_id))));
+        self.commit(records)?;
+        Ok(head_id)
+    }
+
+    /// What `Condense` kept for a session, whose handles its messages may hold. Only these have no id.
+    fn originals_before(&self, session: &SessionId, end: Revision) -> impl Iterator<Item = &Arc<Message>> {
+        let earlier = self.transcript.messages().iter().take_while(move |message| message.revision < end);
+        earlier.filter(move |message| message.session == *session && message.header.id.is_empty())
+    }
+
+    fn deleted_facts_in(&self, messages: &[&Arc<Message>]) -> Result<Vec<FactId>, Error> {
+        let mut stated = Profile::default();
+        for message in messages.iter().filter(|message| message.is(Role::User)) {
+            stated.learn(message, &self.blobs.read(&message.body)?.text);
+        }
+        Ok(stated.ids().filter(|&id| !self.profile.knows(id)).unique().collect())
+    }
+}
