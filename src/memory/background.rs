@@ -7,9 +7,9 @@ use itertools::Itertools;
 
 use super::{Error, Memory, User, cache::Lease, vectors::CorpusName};
 use crate::{
-    journal::UserKey,
+    journal::{self, UserKey},
     models::{self, Model},
-    recall::{Corpus, Span, Voice, vectors::GraphJob},
+    recall::{Analysed, Corpus, Span, Voice, vectors::GraphJob},
     session::{Message, Revision},
 };
 
@@ -56,10 +56,7 @@ impl Memory {
     /// What an unavailable model leaves undone is taken up after the user's next request.
     async fn clear_backlog(&self, lease: &Lease) -> Result<(), Error> {
         loop {
-            let Some((job, loading)) = self
-                .locked(lease, |user| Ok::<_, Error>(self.next_job(user)?.map(|job| (job, user.loading))))
-                .await??
-            else {
+            let Some(job) = self.locked(lease, |user| self.next_job(user)).await?? else {
                 if self.embedder.status().state != models::State::Loading {
                     return Ok(());
                 }
@@ -69,19 +66,9 @@ impl Memory {
             match job {
                 Job::Index(output) => {
                     let (journal, key, digest) = (self.journal.clone(), lease.key.clone(), output.body.digest);
-                    let passages = models::background(move || {
-                        journal.blob(&key, digest).map(|body| Voice::Tool.analyse(&body.text))
-                    })
-                    .await;
-                    // An output that was erased meanwhile has left the backlog, and its passages or its error are dropped.
-                    let hand_in =
-                        |user: &mut User| match user.backlog.iter().rposition(|it| it.revision == output.revision) {
-                            Some(at) => passages
-                                .map(|passages| user.index(&output, passages))
-                                .map(|()| drop(user.backlog.remove(at))),
-                            None => Ok(()),
-                        };
-                    self.locked(lease, hand_in).await??;
+                    let analyse = move || journal.blob(&key, digest).map(|body| Voice::Tool.analyse(&body.text));
+                    let passages = models::background(analyse).await;
+                    self.locked(lease, |user| user.hand_in(&output, passages)).await??;
                 }
                 Job::Embed(model, corpus, passages, texts) => {
                     let Ok(vectors) = model.embed_batch(texts).await else { return Ok(()) };
@@ -90,14 +77,7 @@ impl Memory {
                 }
                 Job::Graph(corpus, job) => {
                     let graph = models::background(move || job.run()).await;
-                    // Each loading of a user numbers its passages anew.
-                    let install = |user: &mut User| {
-                        Some(user)
-                            .filter(|user| user.loading == loading)?
-                            .corpus(&corpus)
-                            .map(|it| it.vectors.install(graph))
-                    };
-                    self.locked(lease, install).await?;
+                    self.locked(lease, |user| user.corpus(&corpus).map(|it| it.vectors.install(graph))).await?;
                 }
             }
         }
@@ -124,5 +104,20 @@ impl Memory {
         }
         let wanting = user.corpora().find(|(_, corpus)| corpus.vectors.wants_graph(self.graph_limit));
         Ok(wanting.map(|(name, corpus)| Job::Graph(name, corpus.vectors.graph_job())))
+    }
+}
+
+impl User {
+    /// An output that was erased meanwhile has left the backlog, and its passages or its error are dropped.
+    fn hand_in(
+        &mut self,
+        output: &Message,
+        passages: Result<Vec<(Span, Analysed)>, journal::Error>,
+    ) -> Result<(), Error> {
+        if let Some(at) = self.backlog.iter().rposition(|waiting| waiting.revision == output.revision) {
+            self.backlog.remove(at);
+            self.index(output, passages?);
+        }
+        Ok(())
     }
 }

@@ -1,9 +1,6 @@
 //! One user's memory: the journal's records, and all that is derived from them.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicU64, Ordering::Relaxed},
-};
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
@@ -76,15 +73,12 @@ pub struct User {
     record_bytes: usize,
     /// Whether the journal may say something else, so that this must be loaded anew.
     pub(super) is_stale: bool,
-    /// Tells this loading of the user from any other.
-    pub(super) loading: u64,
     /// The model whose vectors have been loaded.
     pub(super) model: Option<Arc<Model>>,
 }
 
 impl User {
     pub(super) fn load(journal: Arc<dyn Journal>, key: UserKey) -> Result<Self, Error> {
-        static LOADINGS: AtomicU64 = AtomicU64::new(0);
         let mut user = Self {
             blobs: Blobs { journal, key, unwritten: HashMap::default() },
             revision: Revision::default(),
@@ -99,7 +93,7 @@ impl User {
             sections: HashSet::default(),
             record_bytes: 0,
             is_stale: false,
-            loading: LOADINGS.fetch_add(1, Relaxed),
+
             model: None,
         };
         for (revision, record) in user.read_journal(Revision::default())? {

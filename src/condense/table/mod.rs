@@ -1,5 +1,6 @@
 //! Chooses among the rows and columns of a table: the rows that are asked for first, in as few columns as it takes.
 
+mod conditions;
 mod data;
 mod describe;
 mod profile;

@@ -1,28 +1,21 @@
 //! The rows that a query asks for, and those that stand out unasked.
 
-use std::{ops::Range, sync::LazyLock};
-
 use foldhash::HashMap;
 use itertools::Itertools;
-use regex::Regex;
 
 use super::{
     Cell, Column, Table,
+    conditions::{Condition, MOST_LEADERS, Reader},
     profile::{Measure, Profile},
-    value::{moment, number},
 };
 use crate::{
-    condense::{
-        ask::{Ask, Found},
-        pattern, trouble,
-    },
-    text::{self, cues::condense::Wish},
+    condense::{ask::Ask, trouble},
+    text::cues::condense::Wish,
 };
 
 /// A row matches if it holds this share of what the best row holds.
 const NEARLY_AS_GOOD: f32 = 0.8;
 const LEADERS: usize = 3;
-const MOST_LEADERS: usize = 20;
 const RARE_ROWS: usize = 3;
 
 #[derive(Debug, Default)]
@@ -35,24 +28,6 @@ pub struct Wanted {
     /// Those that show why a row was asked for.
     pub columns: Vec<usize>,
     pub relevance: f32,
-}
-
-/// Something that the query says of one column.
-struct Condition {
-    column: usize,
-    /// Where in the query.
-    said: Range<usize>,
-    words: String,
-    rows: Vec<u32>,
-    /// Said beyond doubt, so that it stands even if no row meets it.
-    is_certain: bool,
-    is_denied: bool,
-}
-
-struct Reader<'r, 'a> {
-    table: &'r Table<'a>,
-    profiles: &'r [Profile<'a>],
-    ask: &'r Ask,
 }
 
 impl Wanted {
@@ -168,159 +143,6 @@ impl Wanted {
 }
 
 impl Reader<'_, '_> {
-    /// What each row holds of the query, and the values that the query names whole.
-    fn search(&self) -> (Vec<Found>, Vec<Condition>) {
-        let (mut found, mut conditions) = (vec![Found::default(); self.table.rows as usize], Vec::new());
-        // A word that names a column is no value to look for, unless a cell is just that.
-        let plain_names = self.table.columns.iter().filter(|column| !column.name.contains('.'));
-        let names = plain_names.fold(0, |all, column| all | self.ask.find(&column.name));
-        for (at, column) in
-            self.table.columns.iter().enumerate().filter(|&(at, _)| self.profiles[at].constant.is_none())
-        {
-            let mut equal = HashMap::<Range<usize>, (&Cell, Vec<u32>)>::default();
-            for (row, cell) in &column.cells {
-                let own = self.ask.find(&cell.text);
-                let said = (own != 0).then(|| self.said_whole(&cell.text)).flatten();
-                found[*row as usize] |= if said.is_some() { own } else { own & !names };
-                if let Some(said) = said {
-                    equal.entry(said).or_insert((cell, Vec::new())).1.push(*row);
-                }
-            }
-            for (said, (cell, rows)) in equal.into_iter().sorted_by_key(|(said, _)| (said.start, said.end)) {
-                let value = text::clip(&cell.text, 60);
-                if let Some(last) = conditions
-                    .last_mut()
-                    .filter(|last: &&mut Condition| last.column == at && self.is_a_list(last.said.end..said.start))
-                {
-                    last.rows = last.rows.iter().copied().merge(rows).collect();
-                    (last.words, last.said.end) = (format!("{} or {value}", last.words), said.end);
-                } else if !self.is_a_count(&said) {
-                    let is_denied = self.wish_before(said.start, 6) == Some(Wish::Not);
-                    let words = format!("{} {} {value}", column.name, if is_denied { "≠" } else { "=" });
-                    conditions.push(Condition { column: at, said, words, rows, is_certain: false, is_denied });
-                }
-            }
-        }
-        for denied in conditions.iter_mut().filter(|condition| condition.is_denied) {
-            denied.rows = (0..self.table.rows).filter(|row| denied.rows.binary_search(row).is_err()).collect();
-        }
-        (found, conditions)
-    }
-
-    /// The 3 of "top 3" or "the 3 cheapest".
-    fn is_a_count(&self, said: &Range<usize>) -> bool {
-        let is_beside = |wish: &Range<usize>| wish.end + 1 == said.start || said.end + 1 == wish.start;
-        let ranks = |(wish, at): &(Wish, Range<usize>)| {
-            matches!(wish, Wish::Most | Wish::Least | Wish::Latest | Wish::Earliest) && is_beside(at)
-        };
-        self.ask.text[said.clone()].parse().is_ok_and(|count: usize| count <= MOST_LEADERS)
-            && self.ask.wishes.iter().any(ranks)
-    }
-
-    fn is_a_list(&self, between: Range<usize>) -> bool {
-        self.ask.text.get(between).is_some_and(|it| {
-            ["", "and", "or", "vs", "和", "或", "与"].contains(&it.trim_matches([' ', ',', '、', '，']))
-        })
-    }
-
-    fn said_whole(&self, value: &str) -> Option<Range<usize>> {
-        let query = &self.ask.text;
-        let value = (value.len() <= query.len()).then(|| value.trim().to_lowercase())?;
-        let is_edge = |outside: Option<char>| outside.is_none_or(|c| !c.is_ascii_alphanumeric() && c != '_');
-        let mut places = query.match_indices(&value).map(|(start, _)| start..start + value.len());
-        places.find(|at| is_edge(query[..at.start].chars().next_back()) && is_edge(query[at.end..].chars().next()))
-    }
-
-    /// Orders conditions, the surest first: in a column that is named or that names rows, long, and meeting few rows.
-    fn doubt(&self, condition: &Condition) -> (i32, usize) {
-        let Profile { named, as_label, .. } = self.profiles[condition.column];
-        let sureness = named + as_label.min(0.6) + (condition.said.len().min(20) as f32) / 20.0;
-        (-(sureness * 4.0) as i32, condition.column)
-    }
-
-    /// The wish that ends last within `reach` bytes before `at`. Of two that end together, the longer.
-    fn wish_before(&self, at: usize, reach: usize) -> Option<Wish> {
-        let near = self.ask.wishes.iter().filter(|(wish, said)| {
-            matches!(wish, Wish::Not | Wish::Above | Wish::Below) && said.end <= at && at - said.end <= reach
-        });
-        near.max_by_key(|(_, said)| (said.end, said.len())).map(|(wish, _)| *wish)
-    }
-
-    /// "Over 100", "before 2024-03-01", 100元以下.
-    fn comparisons(&self) -> Vec<Condition> {
-        static BOUND: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r"-?[0-9][0-9,./:-]*(?: ?(?:[kmgt]i?b|[kmg]i?|ms|s|h|d)\b|[%万亿元])?"));
-        let query = &self.ask.text;
-        let condition = |bound: regex::Match| {
-            let text = bound.as_str().trim_end_matches([',', '.']);
-            let follows = self.ask.wishes.iter().find(|(wish, said)| {
-                matches!(wish, Wish::Above | Wish::Below)
-                    && !query[said.clone()].is_ascii()
-                    && (bound.end()..bound.end() + 4).contains(&said.start)
-            });
-            let wish = self
-                .wish_before(bound.start(), 3)
-                .or(follows.map(|(wish, _)| *wish))
-                .filter(|wish| *wish != Wish::Not)?;
-            let (measure, limit) =
-                moment(text).map(|it| (Measure::Time, it)).or_else(|| Some((Measure::Amount, number(text)?)))?;
-            let nearness = |at: usize| {
-                query
-                    .find(&self.table.columns[at].name.to_lowercase())
-                    .map_or(0.0, |said| 1.0 / (2 + said.abs_diff(bound.start())) as f32)
-            };
-            let measured = self.measured(measure).filter(|&at| {
-                measure == Measure::Time || self.profiles[at].named > 0.0 || self.measured(measure).count() == 1
-            });
-            let column = measured.rev().max_by(|&a, &b| {
-                (self.profiles[a].named + 4.0 * nearness(a)).total_cmp(&(self.profiles[b].named + 4.0 * nearness(b)))
-            })?;
-            let lead_in = &query[query.floor_char_boundary(bound.start().saturating_sub(16))..bound.start()];
-            let is_inclusive = follows.is_some()
-                || ["at least", "at most", "up to", "since", "=", "至少", "不超过"]
-                    .iter()
-                    .any(|it| lead_in.contains(it));
-            let is_denied = ["not ", "no more", "no less", "no fewer", "不高于", "不低于", "不少于"]
-                .iter()
-                .any(|it| lead_in.contains(it));
-            let (is_above, is_inclusive) = ((wish == Wish::Above) != is_denied, is_inclusive != is_denied);
-            // The query is in lower case, so the column tells whether its `m` is for mega.
-            let is_mega = text.ends_with('m')
-                && !self.table.columns[column].cells.iter().any(|(_, cell)| cell.text.ends_with('m'));
-            let limit = if is_mega { number(&text.to_uppercase())? } else { limit };
-            // A day stands for all of its hours.
-            let grain = |value: f64| {
-                if measure == Measure::Time && !text.contains(':') { (value / 1e6).floor() } else { value }
-            };
-            let holds = |value: f64| {
-                grain(value)
-                    .partial_cmp(&grain(limit))
-                    .is_some_and(|order| if order.is_eq() { is_inclusive } else { order.is_gt() == is_above })
-            };
-            let rows = self.values(column, measure).filter(|&(_, value)| holds(value)).map(|(row, _)| row).collect();
-            let sign = [["<", "≤"], [">", "≥"]][usize::from(is_above)][usize::from(is_inclusive)];
-            Some(Condition {
-                column,
-                said: bound.range(),
-                words: format!("{} {sign} {text}", self.table.columns[column].name),
-                rows,
-                is_certain: true,
-                is_denied: false,
-            })
-        };
-        BOUND.find_iter(query).filter_map(condition).take(4).collect()
-    }
-
-    fn measured(&self, measure: Measure) -> impl DoubleEndedIterator<Item = usize> {
-        self.profiles.iter().positions(move |it| {
-            it.measure == Some(measure) && it.constant.is_none() && (!it.is_identifier || it.named > 0.9)
-        })
-    }
-
-    fn values(&self, column: usize, measure: Measure) -> impl Iterator<Item = (u32, f64)> {
-        self.table.columns[column].cells.iter().filter_map(move |(row, cell)| Some((*row, measure.read(&cell.text)?)))
-    }
-
     /// The columns that a superlative may mean, and the leading rows in them, among each set of rows.
     fn leaders(&self, sets: [&[u32]; 2]) -> (Vec<usize>, Vec<u32>) {
         let is_about_time = self.ask.wishes(Wish::Latest) || self.ask.wishes(Wish::Earliest);
