@@ -7,7 +7,7 @@ use itertools::Itertools;
 use regex::Regex;
 
 use crate::text::{
-    self, Lexicon,
+    self, Lexicon, bits,
     cues::condense::{COLUMN_HINTS, GLOSSARY, WISHES, Wish},
 };
 
@@ -143,12 +143,6 @@ impl Scale {
     pub fn confidence(&self, weight: f32) -> f32 {
         (weight / self.expected.max(0.01)).min(1.0)
     }
-}
-
-fn bits(found: Found) -> impl Iterator<Item = usize> {
-    std::iter::successors(Some(found), |rest| Some(rest & rest.wrapping_sub(1)))
-        .take_while(|&rest| rest != 0)
-        .map(|rest| rest.trailing_zeros() as usize)
 }
 
 /// The most telling first: names and ids, then words, then phrases.

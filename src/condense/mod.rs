@@ -20,7 +20,7 @@ use itertools::Itertools;
 pub use shapes::is_source_code;
 
 use self::{ask::Ask, outline::Outline, structure::Part, table::Survey};
-use crate::text::{self, Encoding, Handle, Tokens, html};
+use crate::text::{self, Encoding, Handle, Tokens, html, pattern};
 
 /// Enough for any marker, even inside JSON.
 pub const SMALLEST_BUDGET: Tokens = Tokens(44);
@@ -227,14 +227,4 @@ fn share_out(parts: &[(Scored, Option<String>)], mut left: Allowance) -> String 
         unserved -= claims[at];
     }
     written.concat()
-}
-
-/// A pattern of ours. Its words and digits are ASCII, which makes it many times quicker to compile and to run.
-fn pattern(pattern: &str) -> regex::Regex {
-    let ascii = pattern
-        .replace(r"\w", "[0-9A-Za-z_]")
-        .replace(r"\d", "[0-9]")
-        .replace(r"\b", r"(?-u:\b)")
-        .replace(r"\S", "[^ \t]");
-    regex::Regex::new(&ascii).expect("a valid pattern")
 }

@@ -10,7 +10,7 @@ use super::{
     vectors::Vector,
 };
 use crate::text::{
-    Term,
+    Term, bits,
     cues::recall::{Asked, Said},
 };
 
@@ -335,9 +335,7 @@ impl<'a, S: Copy + Ord> Field<'a, S> {
     }
 
     pub fn weight_of(&self, terms: u64) -> f32 {
-        let bits =
-            std::iter::successors(Some(terms), |rest| Some(rest & rest.wrapping_sub(1))).take_while(|&rest| rest != 0);
-        bits.map(|rest| self.terms[rest.trailing_zeros() as usize].weight).sum()
+        bits(terms).map(|bit| self.terms[bit].weight).sum()
     }
 
     pub fn day_of(&self, turn: &Turn<S>) -> Date {

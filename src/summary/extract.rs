@@ -162,11 +162,7 @@ fn clauses(sentence: &str) -> Vec<&str> {
 fn entities(clause: &str) -> Vec<&str> {
     static FIGURE_OR_NAME: LazyLock<regex::Regex> = LazyLock::new(|| {
         let figure = r"[$€£¥]?[0-9](?:[0-9,.:-]*[0-9])?(?:%| ?[ap]m\b|[万亿]?[元块]|万|小时|分钟|分|公里|天)?";
-        regex::Regex::new(
-            &format!(r"{figure}|《[^》]{{1,40}}》|[a-z] ([A-Z][A-Za-z']+(?: (?:& )?[A-Z][A-Za-z']+)*)")
-                .replace(r"\b", r"(?-u:\b)"),
-        )
-        .expect("a valid pattern")
+        text::pattern(&format!(r"{figure}|《[^》]{{1,40}}》|[a-z] ([A-Z][A-Za-z']+(?: (?:& )?[A-Z][A-Za-z']+)*)"))
     });
     let clause = text::clip(clause, QUOTE_BYTES);
     let dates =

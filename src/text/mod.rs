@@ -1,19 +1,23 @@
 //! Tokens, terms, sentences and the cue words of each language.
 
+mod bits;
 pub mod cues;
 pub mod dates;
 mod digest;
 pub mod html;
 mod lexicon;
 mod memo;
+mod pattern;
 mod split;
 mod terms;
 mod tokenizer;
 mod tokens;
 mod values;
 
+pub use bits::bits;
 pub use digest::{Digest, Handle};
 pub use lexicon::{Lexicon, blanked};
+pub use pattern::pattern;
 pub use split::{clip, passages, sentences};
 pub use terms::{Term, is_stop_word, is_unspaced, stem_prefix, terms};
 pub use tokenizer::{Margin, Tokenizer};
