@@ -8,6 +8,7 @@ mod documents;
 mod journal;
 mod memory;
 mod models;
+mod policies;
 mod profile;
 mod prompt;
 mod recall;

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     memory::{Absence, Append, Compaction, Continue, Error, Explanation, Fate, Fork, Memory, Question},
     pb::{self, roll_back_session_request::Target},
-    session::Message,
+    session::{Message, Revision},
 };
 
 pub async fn roll_back(
@@ -26,7 +26,11 @@ pub async fn roll_back(
     let from = match wire.target {
         Some(Target::MessageId(id)) => Continue::After(field::required("message_id", id)?),
         Some(Target::ToStart(true)) => Continue::FromStart,
-        _ => return Err(Invalid::new("message_id", "or to_start is required").into()),
+        Some(Target::Revision(revision @ 1..)) => {
+            memory.with_user(&user, |user| user.roll_back_to(&session, Revision(revision), request)).await?;
+            return Ok(pb::RollBackSessionResponse {});
+        }
+        _ => return Err(Invalid::new("message_id", "or to_start or revision is required").into()),
     };
     let nothing = Append { session, from, messages: Vec::new(), clock: Timestamp::now(), request };
     memory.with_user(&user, |user| user.append(nothing)).await.map_err(|error| match error {
@@ -51,7 +55,7 @@ pub async fn list_compactions(
 ) -> Result<pb::ListCompactionsResponse, Status> {
     let (user, session) = convert::session_scope(wire.scope)?;
     let (after, size) = (page::position(&wire.page_token)?, page::size(wire.page_size, 1_000));
-    let all = memory.with_user(&user, |user| user.compactions(&session)).await?;
+    let all = memory.with_user(&user, |user| user.compactions(&session, wire.topic.map(Into::into).as_ref())).await?;
     let unread = all.into_iter().map(|it| (u64::from(it.epoch), it.into())).filter(|(epoch, _)| *epoch > after);
     let (compactions, next_page_token) = page::fill(unread.map(Ok::<_, Error>), size)?;
     Ok(pb::ListCompactionsResponse { compactions, next_page_token })
@@ -67,7 +71,13 @@ pub async fn explain(
         (false, id) => Some((wire.message_session_id.into(), field::required("message_id", id)?)),
     };
     let given = |number: u32| (number > 0).then_some(number);
-    let question = Question { session, epoch: given(wire.epoch), number: given(wire.prompt_number), message };
+    let question = Question {
+        session,
+        topic: wire.topic.map(Into::into),
+        epoch: given(wire.epoch),
+        number: given(wire.prompt_number),
+        message,
+    };
     Ok(memory.explain(&user, &question).await?.into())
 }
 
@@ -102,6 +112,8 @@ fn message_fate(fate: &Fate, origins: &[pb::Origin]) -> pb::MessageFate {
         Some(Absence::Abandoned) => (pb::Absence::Abandoned, 0),
         Some(Absence::SaidLater) => (pb::Absence::SaidLater, 0),
         Some(Absence::OtherSession) => (pb::Absence::OtherSession, 0),
+        Some(Absence::OtherTopic) => (pb::Absence::OtherTopic, 0),
+        Some(Absence::Notification) => (pb::Absence::Notification, 0),
         Some(Absence::SystemText) => (pb::Absence::SystemText, 0),
         Some(Absence::NothingToShow) => (pb::Absence::NothingToShow, 0),
     };

@@ -6,23 +6,29 @@ mod field;
 mod history;
 mod originals;
 mod page;
+mod prompts;
 mod server;
 mod service;
+mod sessions;
 mod size_limit;
 mod status;
 pub mod time;
 mod tools;
 
+use std::sync::Arc;
+
 pub use convert::message::CALL_ID_BYTES;
 pub use field::NAME_BYTES;
 pub use server::{Listeners, serve};
+
+use crate::policies::{Policies, Watched};
 
 /// Twice the largest tool output that agents are known to bring.
 pub const MAX_REQUEST_BYTES: usize = 32 << 20;
 
 /// What holds for a request that does not say.
-#[derive(Clone, Debug)]
 pub struct Defaults {
+    pub policies: Arc<Watched<Policies>>,
     pub time_zone: jiff::tz::TimeZone,
     pub collections: Vec<String>,
 }

@@ -12,7 +12,7 @@ use std::{
 use anyhow::{Context, ensure};
 use tokio::net::{TcpListener, UnixListener};
 use tokio_stream::wrappers::UnixListenerStream;
-use tokio_util::sync::CancellationToken;
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use tonic::{
     service::Routes,
     transport::{Server, server::TcpIncoming},
@@ -83,6 +83,7 @@ pub async fn serve(
             .register_encoded_file_descriptor_set(DESCRIPTORS)
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
+    let _expiry = AbortOnDropHandle::new(tokio::spawn(memory.clone().expire_sessions(defaults.policies.clone())));
     let routes: Routes = Routes::new(
         MemoryServiceServer::new(Service { memory, defaults }).max_decoding_message_size(MAX_REQUEST_BYTES),
     )

@@ -22,7 +22,6 @@ use crate::{
     pb::{self, memory_service_server::MemoryService},
     prompt,
     session::{Draft, Revision},
-    text::Tokens,
 };
 
 const FACT_BYTES: usize = 4 << 10;
@@ -37,37 +36,15 @@ pub struct Service {
 #[tonic::async_trait]
 impl MemoryService for Service {
     async fn build_prompt(&self, request: Request<pb::BuildPromptRequest>) -> Answer<pb::BuildPromptResponse> {
-        let mut wire = request.into_inner();
-        let request_id = convert::request_id("BuildPrompt", &wire.request_id, &wire)?;
-        let clock = Timestamp::now();
-        let now = field::time("now", wire.now)?.unwrap_or(clock);
-        let documents = document::for_prompt(&mut wire, &self.defaults.collections, now)?;
-        let limit = convert_prompt::limit(&wire);
-        let (user, session) = convert::session_scope(wire.scope)?;
-        let append = Append {
-            session: session.clone(),
-            from: message::continuation(wire.after_message_id, wire.from_start)?,
-            messages: message::drafts(wire.messages, now)?,
-            clock,
-            request: request_id.filter(|_| !wire.preview),
-        };
-        let request = prompt::Request {
-            session,
-            system: wire.system,
-            tools: wire.tools,
-            result_caps: convert_prompt::result_caps(wire.result_caps)?,
-            turn_context: wire.turn_context,
-            now,
-            zone: field::time_zone(&wire.time_zone, &self.defaults.time_zone)?,
-            documents,
-            budget: limit?.into(),
-            mode: convert_prompt::mode(wire.mode)?,
-            tokenizer: convert_prompt::tokenizer(&wire.model, wire.encoding)?,
-            model: wire.model,
-            reported: (wire.reported_prompt_tokens > 0).then_some(Tokens(wire.reported_prompt_tokens)),
-        };
-        let built = self.memory.build_prompt(&user, append, &request, wire.preview).await?;
-        Ok(Response::new(built.into()))
+        self.prompt(request.into_inner()).await.map(Response::new)
+    }
+
+    async fn decide_mode(&self, request: Request<pb::DecideModeRequest>) -> Answer<pb::DecideModeResponse> {
+        self.decide(request.into_inner()).await.map(Response::new)
+    }
+
+    async fn compact_session(&self, request: Request<pb::CompactSessionRequest>) -> Answer<pb::CompactSessionResponse> {
+        self.compact(request.into_inner()).await.map(Response::new)
     }
 
     async fn count_tokens(&self, request: Request<pb::CountTokensRequest>) -> Answer<pb::CountTokensResponse> {
@@ -92,10 +69,12 @@ impl MemoryService for Service {
         let (user, session) = convert::session_scope(wire.scope)?;
         let (from, clock) = (message::continuation(wire.after_message_id, wire.from_start)?, Timestamp::now());
         let append = Append { session, from, messages: message::drafts(wire.messages, clock)?, clock, request };
-        let appended = self.memory.with_user(&user, |user| user.append(append)).await?;
+        let (appended, revision) =
+            self.memory.with_user(&user, |user| Ok((user.append(append)?, user.revision()))).await?;
         Ok(Response::new(pb::AppendMessagesResponse {
             message_ids: appended.message_ids,
             stored_count: appended.stored as u32,
+            revision: revision.0,
         }))
     }
 
@@ -137,21 +116,36 @@ impl MemoryService for Service {
     }
 
     async fn list_sessions(&self, request: Request<pb::ListSessionsRequest>) -> Answer<pb::ListSessionsResponse> {
-        let wire = request.into_inner();
-        let (user, _) = convert::scope(wire.scope)?;
-        let (after, size) = (Revision(page::position(&wire.page_token)?), page::size(wire.page_size, 1_000));
-        let list = |user: &mut User| {
-            page::fill(user.sessions(after).map(|session| Ok((session.created.0, session.into()))), size)
-        };
-        let (sessions, next_page_token) = self.memory.with_user(&user, list).await?;
-        Ok(Response::new(pb::ListSessionsResponse { sessions, next_page_token }))
+        self.sessions(request.into_inner()).await.map(Response::new)
+    }
+
+    async fn get_session_state(
+        &self,
+        request: Request<pb::GetSessionStateRequest>,
+    ) -> Answer<pb::GetSessionStateResponse> {
+        self.state(request.into_inner()).await.map(Response::new)
+    }
+
+    async fn update_session_state(
+        &self,
+        request: Request<pb::UpdateSessionStateRequest>,
+    ) -> Answer<pb::UpdateSessionStateResponse> {
+        self.update_state(request.into_inner()).await.map(Response::new)
+    }
+
+    async fn merge_topics(&self, request: Request<pb::MergeTopicsRequest>) -> Answer<pb::MergeTopicsResponse> {
+        self.merge(request.into_inner()).await.map(Response::new)
+    }
+
+    async fn end_session(&self, request: Request<pb::EndSessionRequest>) -> Answer<pb::EndSessionResponse> {
+        self.end(request.into_inner()).await.map(Response::new)
     }
 
     async fn delete_session(&self, request: Request<pb::DeleteSessionRequest>) -> Answer<pb::DeleteSessionResponse> {
         let wire = request.into_inner();
         let request = convert::request_id("DeleteSession", &wire.request_id, &wire)?;
         let (user, session) = convert::session_scope(wire.scope)?;
-        let erased = self.memory.with_user(&user, |user| user.erase(Target::Session(&session), request)).await?;
+        let erased = self.memory.with_user(&user, |user| user.erase(Target::Sessions(&[session]), request)).await?;
         Ok(Response::new(pb::DeleteSessionResponse { message_count: erased as u32 }))
     }
 
@@ -317,7 +311,11 @@ impl MemoryService for Service {
     }
 
     async fn get_status(&self, _: Request<pb::GetStatusRequest>) -> Answer<pb::GetStatusResponse> {
-        Ok(Response::new(self.memory.embedder.status().into()))
+        Ok(Response::new(pb::GetStatusResponse {
+            policy_problem: self.defaults.policies.problem().unwrap_or_default(),
+            llm_problem: self.memory.llm.as_ref().and_then(|llm| llm.problem()).unwrap_or_default(),
+            ..self.memory.embedder.status().into()
+        }))
     }
 
     async fn forget_user(&self, request: Request<pb::ForgetUserRequest>) -> Answer<pb::ForgetUserResponse> {

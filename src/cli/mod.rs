@@ -2,6 +2,7 @@
 
 mod client;
 mod condense;
+mod config;
 mod demo;
 mod documents;
 mod eval;
@@ -25,6 +26,8 @@ use clap::Parser;
 enum Command {
     /// Run the sidecar
     Serve(serve::Args),
+    /// Check a policy file, or show what it comes to
+    Config(config::Args),
     /// Play a short story through a throwaway server, and print the prompt that it ends in
     Demo(demo::Args),
     /// Load OpenAI-style transcripts into a running server
@@ -57,6 +60,7 @@ pub fn main() -> ExitCode {
 async fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Serve(args) => serve::run(args).await,
+        Command::Config(args) => config::run(args),
         Command::Demo(args) => demo::run(args).await,
         Command::Import(args) => import::run(args).await,
         Command::Prompt(args) => prompt::run(args).await,

@@ -21,7 +21,8 @@ use crate::{
     api::{self, Listeners},
     journal::{self, Embedded},
     memory::Memory,
-    models::{Embedder, EmbedderArgs},
+    models::{Embedder, EmbedderArgs, Llm, LlmArgs},
+    policies::{Policies, Watched},
     recall::Weights,
     text::Encoding,
 };
@@ -62,6 +63,11 @@ pub struct Args {
 pub struct Config {
     #[command(flatten)]
     embedder: EmbedderArgs,
+    #[command(flatten)]
+    llm: LlmArgs,
+    /// A TOML file of policies, which is read again when it changes [default: the built-in policy]
+    #[arg(long, env = "MEMCAR_POLICY", value_name = "FILE")]
+    policy: Option<PathBuf>,
     /// The ranker's weights, as `memcar fit` writes them [default: the built-in table]
     #[arg(long, env = "MEMCAR_WEIGHTS", value_name = "FILE")]
     weights: Option<PathBuf>,
@@ -134,6 +140,11 @@ impl Running {
         let (stop, store_failed) = (CancellationToken::new(), CancellationToken::new());
         let Config { time_zone, collections, cache_mib, .. } = args.config.clone();
         let (weights, embedder) = (args.config.weights()?, Embedder::start(&args.config.embedder)?);
+        let llm = Llm::start(&args.config.llm)?;
+        let policies = match &args.config.policy {
+            Some(path) => Watched::start(path).context("--policy is refused")?,
+            None => Watched::fixed(Policies::default()),
+        };
         let tokenizer = spawn_blocking(|| Encoding::default().load());
         let journal = tokio::task::block_in_place(|| Embedded::open(&settings, store_failed.clone()))
             .with_context(|| format!("cannot open the data directory {}", directory.display()))?;
@@ -150,9 +161,13 @@ impl Running {
         }
         let address = listeners.api.local_addr()?;
         tracing::info!(listen = %address, admin_listen = %listeners.admin.local_addr()?, data_dir = %directory.display(), "serving");
-        let memory = Memory::new(Arc::new(journal), embedder, weights, (cache_mib as usize) << 20);
-        let task =
-            tokio::spawn(api::serve(memory.clone(), api::Defaults { time_zone, collections }, listeners, stop.clone()));
+        let memory = Memory::new(Arc::new(journal), embedder, llm, weights, (cache_mib as usize) << 20);
+        let task = tokio::spawn(api::serve(
+            memory.clone(),
+            api::Defaults { policies, time_zone, collections },
+            listeners,
+            stop.clone(),
+        ));
         Ok(Self { address, memory, task, stop, store_failed })
     }
 

@@ -8,7 +8,7 @@ use super::Error;
 use crate::{
     documents::{Document, Synonyms},
     profile::{Fact, FactId},
-    prompt::{Advance, State},
+    prompt::{Advance, Control, State},
     session::{Body, Message, Revision, SessionId},
     text::Digest,
 };
@@ -22,6 +22,10 @@ pub enum Record {
     HeadMoved {
         session: SessionId,
         head: Option<Revision>,
+    },
+    Control {
+        session: SessionId,
+        control: Control,
     },
     Fact(Fact),
     /// Takes the place of any earlier one with its id.
@@ -54,15 +58,26 @@ pub struct Tombstone {
     /// The identities of messages and requests.
     pub erased: Vec<Digest>,
     pub fact: Option<FactId>,
-    /// The sessions whose running epoch quoted something erased, each as a digest of its id, with that epoch's state.
+    /// The threads whose running epoch quoted something erased, each as a digest of its name, with that epoch's state.
     pub ended_epochs: Vec<(Digest, State)>,
 }
 
 impl Record {
+    /// Where the record at `revision` puts its session's head, if it moves it.
+    pub fn head(&self, revision: Revision) -> Option<Option<Revision>> {
+        match self {
+            Self::Message(_) => Some(Some(revision)),
+            Self::HeadMoved { head, .. } => Some(*head),
+            _ => None,
+        }
+    }
+
     pub fn session(&self) -> Option<&SessionId> {
         match self {
             Self::Message(message) | Self::Original(message) => Some(&message.session),
-            Self::HeadMoved { session, .. } | Self::Prompt(Advance { session, .. }) => Some(session),
+            Self::HeadMoved { session, .. } | Self::Control { session, .. } | Self::Prompt(Advance { session, .. }) => {
+                Some(session)
+            }
             Self::Receipt(receipt) => receipt.session.as_ref(),
             Self::Fact(_) | Self::Document(_) | Self::Synonyms(_) | Self::Tombstone(_) => None,
         }

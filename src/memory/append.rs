@@ -9,7 +9,7 @@ use super::{Error, RequestId, User, user::Seen};
 use crate::{
     journal::Record,
     prompt::{WRITTEN_BY_MEMCAR, stands_for},
-    session::{Checkpoint, Draft, Message, Revision, SessionId},
+    session::{Checkpoint, Draft, Message, Revision, Role, SessionId},
     text::Digest,
 };
 
@@ -107,6 +107,9 @@ impl User {
             } else if staged.user.erased.contains(&identity) {
                 appended.ends_erased = true;
             } else if !header.id.starts_with(WRITTEN_BY_MEMCAR) && !staged.user.has_shown(&body.text) {
+                if header.topic.is_none() || header.role == Role::Tool || header.is_notification {
+                    header.topic = head.and_then(|head| transcript.get(head)?.header.topic.clone());
+                }
                 let message =
                     staged.user.new_message(staged.session.clone(), head, Draft { header, body }, digest, clock);
                 staged.apply(Record::Message(message))?;
@@ -157,14 +160,14 @@ impl Staged<'_> {
         self.user.commit_replacing(self.after, records, Vec::new())
     }
 
-    fn apply(&mut self, record: Record) -> Result<(), Error> {
+    pub fn apply(&mut self, record: Record) -> Result<(), Error> {
         let applied = self.user.apply(self.user.revision.next(), &record);
         self.records.push(record);
         applied
     }
 
     fn head(&self) -> Option<Revision> {
-        self.user.transcript.session(&self.session)?.head()
+        self.user.transcript.head(&self.session)
     }
 
     fn find(&self, message_id: &str) -> Option<&Arc<Message>> {
@@ -176,7 +179,7 @@ impl Drop for Staged<'_> {
     fn drop(&mut self) {
         if !self.records.is_empty() {
             self.user.transcript.rewind(&self.checkpoint);
-            self.user.unapply(self.after, &self.records);
+            self.user.unapply(&self.session, self.after, &self.records);
         }
     }
 }

@@ -1,5 +1,6 @@
-//! Work that no request waits for: indexing large tool outputs, embedding passages, and building vector graphs.
-//! It runs at low priority, and holds a user's lock only to take a job and to hand in the result.
+//! Work that no request waits for: indexing large tool outputs, embedding passages, building vector graphs, and
+//! asking a model for summaries. It runs at low priority, and holds a user's lock only to take a job and to hand in
+//! the result.
 
 use std::sync::Arc;
 
@@ -16,6 +17,12 @@ use crate::{
 /// Few enough that users take turns, and that a request never waits long for the lock.
 const EMBEDDING_BATCH: usize = 32;
 
+#[derive(Clone, Copy)]
+pub(super) enum Chore {
+    Index,
+    AskModel,
+}
+
 enum Job {
     Index(Arc<Message>),
     Embed(Arc<Model>, CorpusName, Vec<(Revision, Span)>, Vec<String>),
@@ -25,32 +32,48 @@ enum Job {
 impl Memory {
     pub async fn wait_until_idle(&self, key: &UserKey) -> Result<(), Error> {
         self.embedder.settled().await;
-        for key in [key, &key.shared_shelf()] {
+        for (key, chore) in [(key, Chore::AskModel), (key, Chore::Index), (&key.shared_shelf(), Chore::Index)] {
             let lease = self.cache.lease(key);
-            let _worker = lease.worker.lock().await;
-            self.clear_backlog(&lease).await?;
+            let _running = lease.workers[chore as usize].running.lock().await;
+            self.carry_out(chore, &lease).await?;
         }
         Ok(())
     }
 
-    pub(super) fn has_backlog(&self, user: &User) -> bool {
+    pub(super) fn chores(&self, user: &User) -> Vec<Chore> {
         let has_work = |corpus: &Corpus<Revision>| {
             corpus.unembedded().next().is_some() || corpus.vectors.wants_graph(self.graph_limit)
         };
-        !user.backlog.is_empty() || (self.embedder.is_on() && user.corpora().any(|(_, corpus)| has_work(corpus)))
+        let has_backlog =
+            !user.backlog.is_empty() || (self.embedder.is_on() && user.corpora().any(|(_, corpus)| has_work(corpus)));
+        has_backlog
+            .then_some(Chore::Index)
+            .into_iter()
+            .chain((!user.due.is_empty()).then_some(Chore::AskModel))
+            .collect()
     }
 
-    pub(super) fn work_in_background(self: &Arc<Self>, lease: Lease) {
-        let memory = self.clone();
-        tokio::spawn(async move {
-            // One worker runs and one waits, to catch what arrives just as the first finds nothing left.
-            let Ok(waiting) = lease.next_worker.try_lock() else { return };
-            let _worker = lease.worker.lock().await;
-            drop(waiting);
-            if let Err(error) = memory.clear_backlog(&lease).await {
-                tracing::warn!(%error, "background work failed");
-            }
-        });
+    pub(super) fn work_in_background(self: &Arc<Self>, key: &UserKey, chores: Vec<Chore>) {
+        for chore in chores {
+            let (memory, lease) = (self.clone(), self.cache.lease(key));
+            tokio::spawn(async move {
+                // One worker runs and one waits, to catch what arrives just as the first finds nothing left.
+                let worker = &lease.workers[chore as usize];
+                let Ok(waiting) = worker.waiting.try_lock() else { return };
+                let _running = worker.running.lock().await;
+                drop(waiting);
+                if let Err(error) = memory.carry_out(chore, &lease).await {
+                    tracing::warn!(%error, "background work failed");
+                }
+            });
+        }
+    }
+
+    async fn carry_out(&self, chore: Chore, lease: &Lease) -> Result<(), Error> {
+        match chore {
+            Chore::Index => self.clear_backlog(lease).await,
+            Chore::AskModel => self.write_summaries(lease).await,
+        }
     }
 
     /// What an unavailable model leaves undone is taken up after the user's next request.

@@ -21,10 +21,16 @@ pub struct Slot {
     pub key: UserKey,
     /// tokio's lock is fair, which is what keeps a user's requests in order. Only a shared shelf has several readers.
     pub user: tokio::sync::RwLock<Option<User>>,
-    /// Held by whoever is doing the user's background work.
-    pub worker: tokio::sync::Mutex<()>,
-    pub next_worker: tokio::sync::Mutex<()>,
+    /// One for each kind of background work, so that a slow model holds up no indexing.
+    pub workers: [Worker; 2],
     bytes: AtomicUsize,
+}
+
+#[derive(Default)]
+pub struct Worker {
+    /// Held by whoever is doing the work.
+    pub running: tokio::sync::Mutex<()>,
+    pub waiting: tokio::sync::Mutex<()>,
 }
 
 pub struct Cache {
@@ -41,13 +47,7 @@ impl Cache {
     pub fn lease(self: &Arc<Self>, key: &UserKey) -> Lease {
         let new_slot = || {
             self.bytes.fetch_add(SLOT_BYTES, Relaxed);
-            Arc::new(Slot {
-                key: key.clone(),
-                user: None.into(),
-                worker: ().into(),
-                next_worker: ().into(),
-                bytes: 0.into(),
-            })
+            Arc::new(Slot { key: key.clone(), user: None.into(), workers: Default::default(), bytes: 0.into() })
         };
         let slot = self.slots.lock().get_or_insert_ref(key, new_slot).clone();
         Lease { slot, evict: Evict(self.clone()) }

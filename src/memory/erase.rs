@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::{
     Error, RequestId, User,
-    user::{Seen, session_key},
+    user::{Seen, thread_key},
 };
 use crate::{
     documents::DocumentKey,
@@ -19,7 +19,7 @@ use crate::{
 #[derive(Clone, Copy, Debug)]
 pub enum Target<'a> {
     Everything,
-    Session(&'a str),
+    Sessions(&'a [SessionId]),
     Fact(FactId),
     Collection(&'a str),
     Documents(&'a HashSet<DocumentKey>),
@@ -30,7 +30,7 @@ impl Target<'_> {
         match (self, record) {
             (_, Record::Tombstone(_)) => false,
             (Self::Everything, _) => true,
-            (Self::Session(session), _) => record.session().is_some_and(|own| **own == *session),
+            (Self::Sessions(sessions), _) => record.session().is_some_and(|own| sessions.contains(own)),
             (Self::Collection(name), Record::Document(document)) => *document.label.collection.name == *name,
             (Self::Collection(name), _) => matches!(record, Record::Synonyms(it) if *it.collection.name == *name),
             (Self::Documents(keys), _) => matches!(record, Record::Document(it) if keys.contains(&it.key())),
@@ -99,7 +99,7 @@ impl User {
                 .collect(),
         })?;
         Ok(match target {
-            Target::Everything | Target::Session(_) => {
+            Target::Everything | Target::Sessions(_) => {
                 doomed.iter().filter(|(_, record)| matches!(record, Record::Message(_))).count()
             }
             Target::Fact(_) => fact.iter().len(),
@@ -112,10 +112,10 @@ impl User {
         records: &[&(Revision, Record)],
         is_erased: impl Fn(Source) -> bool,
     ) -> (Vec<Revision>, Vec<(Digest, State)>) {
-        let mut chains = HashMap::<&SessionId, Vec<Chain>>::default();
+        let mut chains = HashMap::<Digest, Vec<Chain>>::default();
         for (revision, record) in records {
             let Record::Prompt(advance) = record else { continue };
-            let chains = chains.entry(&advance.session).or_default();
+            let chains = chains.entry(thread_key(&advance.thread())).or_default();
             chains.extend(advance.opening.iter().map(|_| Chain::default()));
             if let Some(chain) = chains.last_mut() {
                 chain.revisions.push(*revision);
@@ -123,10 +123,8 @@ impl User {
                 chain.is_tainted |= advance.quoted().any(&is_erased);
             }
         }
-        let running = chains.iter().filter_map(|(session, chains)| Some((session, chains.last()?)));
-        let ended = running
-            .filter(|(_, chain)| chain.is_tainted)
-            .map(|(session, chain)| (session_key(session), chain.state.clone()));
+        let running = chains.iter().filter_map(|(thread, chains)| Some((*thread, chains.last()?)));
+        let ended = running.filter(|(_, chain)| chain.is_tainted).map(|(thread, chain)| (thread, chain.state.clone()));
         let tainted = chains.values().flatten().filter(|chain| chain.is_tainted).flat_map(|chain| &chain.revisions);
         (tainted.copied().collect(), ended.collect())
     }

@@ -5,17 +5,18 @@ use std::sync::Arc;
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use super::{Built, Error, Memory, User, history::PastPrompt, user::session_key};
+use super::{Built, Error, Memory, User, history::PastPrompt, user::thread_key};
 use crate::{
     journal::UserKey,
     prompt::{Epoch, Kind, Prompt, Surroundings},
-    session::{Message, Revision, SessionId},
+    session::{Message, Revision, SessionId, Topic},
 };
 
 /// A prompt, which is the latest unless said otherwise, and perhaps a message.
 #[derive(Debug)]
 pub struct Question {
     pub session: SessionId,
+    pub topic: Option<Topic>,
     pub epoch: Option<u32>,
     pub number: Option<u32>,
     /// Its session and its id.
@@ -44,6 +45,8 @@ pub enum Absence {
     Abandoned,
     SaidLater,
     OtherSession,
+    OtherTopic,
+    Notification,
     SystemText,
     NothingToShow,
 }
@@ -51,15 +54,16 @@ pub enum Absence {
 impl Memory {
     pub async fn explain(self: &Arc<Self>, key: &UserKey, question: &Question) -> Result<Explanation, Error> {
         // Any past prompt may have cited a shared document.
-        self.with_surroundings(key, |_| true, |user, around| user.explain(question, around)).await
+        self.with_user(key, |user| self.surround(key, true, |around| user.explain(question, around))).await
     }
 }
 
 impl User {
     fn explain(&self, question: &Question, around: Surroundings) -> Result<Explanation, Error> {
-        let running = self.epochs.get(&session_key(&question.session)).ok_or(Error::PromptNotFound)?;
+        let thread = self.transcript.thread(&question.session, question.topic.as_ref());
+        let running = self.epochs.get(&thread_key(&thread)).ok_or(Error::PromptNotFound)?;
         let wanted = question.epoch.unwrap_or(running.epoch.number());
-        let prompts = self.past_prompts(&question.session, Revision::default())?;
+        let prompts = self.past_prompts(&thread, Revision::default())?;
         let (mut epoch, mut number, mut found) = (Epoch::default(), 0, None);
         for (at, past) in prompts.iter().enumerate().take_while(|(_, past)| past.advance.state.number <= wanted) {
             // A repeat is journalled only if its request had an id, which must not change the numbering.
@@ -106,8 +110,12 @@ impl User {
             Absence::SaidLater
         } else if !self.transcript.leads_to(Some(message.revision), past.head) {
             Absence::Abandoned
+        } else if message.header.is_notification {
+            Absence::Notification
         } else if self.is_system_text(message) {
             Absence::SystemText
+        } else if !self.is_in_topic_of(message, &past.advance) {
+            Absence::OtherTopic
         } else {
             let compactions = self.compactions_among(so_far);
             let folding = compactions.iter().rfind(|it| it.folded.iter().any(|it| it.revision == message.revision));

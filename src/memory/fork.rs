@@ -10,6 +10,7 @@ use super::{Error, RequestId, User, user::Seen};
 use crate::{
     journal::{Record, Tombstone},
     profile::{FactId, Profile},
+    prompt::Control,
     session::{Bodies, Message, Revision, Role, SessionId},
 };
 
@@ -45,7 +46,11 @@ impl User {
         let mut revision = self.revision;
         let mut copy = |message: &Message, parent| {
             revision = revision.next();
-            Arc::new(Message { revision, session: fork.to.clone(), parent, stored: fork.clock, ..message.clone() })
+            let mut copy =
+                Message { revision, session: fork.to.clone(), parent, stored: fork.clock, ..message.clone() };
+            let topic = self.transcript.thread(&fork.from, Some(&message.topic())).topic;
+            copy.header.topic = (!topic.is_empty()).then_some(topic);
+            Arc::new(copy)
         };
         let originals = self.originals_before(&fork.from, last.revision);
         let mut records = originals.map(|original| Record::Original(copy(original, None))).collect_vec();
@@ -54,6 +59,10 @@ impl User {
             let message = copy(message, parent);
             parent = Some(message.revision);
             records.push(Record::Message(message));
+        }
+        let slots = self.controls(&fork.from).state_at(&self.transcript, Some(last.revision), self.revision);
+        if !slots.is_empty() {
+            records.push(Record::Control { session: fork.to.clone(), control: Control::State { head: parent, slots } });
         }
         // A copy is not the user saying it anew, so what was deleted stays deleted.
         let deleted = self.deleted_facts_in(&branch)?;

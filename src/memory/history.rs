@@ -8,7 +8,7 @@ use super::{Error, User};
 use crate::{
     journal::Record,
     prompt::{Advance, Cause},
-    session::{Message, Revision, Role},
+    session::{Message, Revision, Role, SessionId, Thread, Topic},
     text::Tokens,
 };
 
@@ -31,21 +31,22 @@ pub struct Compaction {
 }
 
 impl User {
-    pub fn compactions(&self, session: &str) -> Result<Vec<Compaction>, Error> {
-        Ok(self.compactions_among(&self.past_prompts(session, Revision::default())?))
+    /// Of a topic, which is the current one unless it is given.
+    pub fn compactions(&self, session: &SessionId, topic: Option<&Topic>) -> Result<Vec<Compaction>, Error> {
+        Ok(self.compactions_among(&self.past_prompts(&self.transcript.thread(session, topic), Revision::default())?))
     }
 
-    pub(super) fn past_prompts(&self, session: &str, after: Revision) -> Result<Vec<PastPrompt>, Error> {
+    pub(super) fn past_prompts(&self, thread: &Thread, after: Revision) -> Result<Vec<PastPrompt>, Error> {
         let (mut prompts, mut head) = (Vec::new(), None);
         for (revision, record) in self.read_journal(after)? {
-            if record.session().is_none_or(|own| **own != *session) {
+            if record.session() != Some(&thread.session) {
                 continue;
             }
-            match record {
-                Record::Message(_) => head = Some(revision),
-                Record::HeadMoved { head: moved, .. } => head = moved,
-                Record::Prompt(advance) => prompts.push(PastPrompt { revision, advance, head }),
-                _ => {}
+            head = record.head(revision).unwrap_or(head);
+            if let Record::Prompt(advance) = record
+                && advance.topic == thread.topic
+            {
+                prompts.push(PastPrompt { revision, advance, head });
             }
         }
         Ok(prompts)
@@ -58,7 +59,7 @@ impl User {
             let Some(cause) = advance.cause else { continue };
             let through_before = through;
             through = advance.opening.as_ref().map_or(through, |opening| opening.summary.through);
-            let (epoch, folded) = (advance.state.number, self.newly_folded(through_before, through));
+            let (epoch, folded) = (advance.state.number, self.newly_folded(advance, through_before, through));
             if cause != Cause::First || !folded.is_empty() {
                 // An erasure may have taken the epochs in between.
                 let before = before.filter(|before| before.state.number + 1 == epoch);
@@ -71,20 +72,29 @@ impl User {
     }
 
     /// What a summary through `now` covers, and one through `before` did not. They may be on different branches.
-    fn newly_folded(&self, before: Option<Revision>, now: Option<Revision>) -> Vec<Arc<Message>> {
+    fn newly_folded(&self, advance: &Advance, before: Option<Revision>, now: Option<Revision>) -> Vec<Arc<Message>> {
         let mut covered = self.transcript.ancestry(before).map(|message| message.revision).peekable();
         let is_new = |message: &&Arc<Message>| {
             while covered.next_if(|&revision| revision > message.revision).is_some() {}
             covered.peek() != Some(&message.revision)
         };
         let new = self.transcript.ancestry(now).take_while(is_new);
-        let mut folded: Vec<_> = new.filter(|message| !self.is_system_text(message)).cloned().collect();
+        let mut folded: Vec<_> = new
+            .filter(|it| !it.header.is_notification && self.is_in_topic_of(it, advance) && !self.is_system_text(it))
+            .cloned()
+            .collect();
         folded.reverse();
         folded
     }
 
+    /// Whether a message of the prompt's session is of its topic, or has been merged into it.
+    pub(super) fn is_in_topic_of(&self, message: &Message, prompt: &Advance) -> bool {
+        let topic = message.topic();
+        topic == prompt.topic || self.transcript.thread(&message.session, Some(&topic)).topic == prompt.topic
+    }
+
     /// Whether it is one of the system messages that open its session, which are neither in a window nor folded.
     pub(super) fn is_system_text(&self, message: &Message) -> bool {
-        self.transcript.ancestry(Some(message.revision)).all(|message| message.is(Role::System))
+        self.transcript.ancestry(Some(message.revision)).all(|it| it.is(Role::System) || it.header.is_notification)
     }
 }

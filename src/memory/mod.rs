@@ -7,6 +7,7 @@ mod background;
 mod cache;
 mod documents;
 mod erase;
+mod expiry;
 mod explain;
 mod facts;
 mod fork;
@@ -15,6 +16,8 @@ mod originals;
 mod prompt;
 mod read;
 mod search;
+mod sessions;
+mod summarise;
 mod user;
 mod vectors;
 
@@ -25,16 +28,17 @@ pub use erase::Target;
 pub use explain::{Absence, Explanation, Fate, Question};
 pub use fork::Fork;
 pub use history::Compaction;
-pub use prompt::Built;
-pub use read::{MessageFilter, Overview, Reference, Whole};
+pub use prompt::{Built, Compact, Steering};
+pub use read::{MessageFilter, Reference, Whole};
 pub use search::{Filter, Hit, Search};
+pub use sessions::Overview;
 use tokio::task::block_in_place;
 pub use user::{RequestId, User};
 
 use self::cache::{Cache, Lease};
 use crate::{
     journal::{self, Journal, UserKey},
-    models::Embedder,
+    models::{Embedder, Llm},
     prompt::Surroundings,
     recall::{Meaning, Weights},
     session::Unreadable,
@@ -56,10 +60,16 @@ pub enum Error {
     Erased { field: &'static str },
     #[error("new_session_id names a session that already has messages")]
     SessionExists,
-    #[error("scope.session_id names a session with no messages to copy")]
+    #[error("scope.session_id names a session with no messages")]
     SessionEmpty,
     #[error("epoch and prompt_number name no prompt of this session, or one that went with something deleted")]
     PromptNotFound,
+    #[error("from_topic names no topic of this session that has messages")]
+    TopicNotFound,
+    #[error("revision is beyond the newest of this user")]
+    RevisionNotFound,
+    #[error("slots would make the state {bytes} bytes of keys and values; the limit is {}", sessions::STATE_BYTES)]
+    StateTooLarge { bytes: usize },
     #[error("handle names no original of this user")]
     HandleNotFound,
     #[error(transparent)]
@@ -73,6 +83,7 @@ pub enum Error {
 pub struct Memory {
     journal: Arc<dyn Journal>,
     pub embedder: Arc<Embedder>,
+    pub llm: Option<Arc<Llm>>,
     weights: Weights,
     cache: Arc<Cache>,
     /// The most that one vector graph may take.
@@ -80,10 +91,17 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub fn new(journal: Arc<dyn Journal>, embedder: Arc<Embedder>, weights: Weights, cache_bytes: usize) -> Arc<Self> {
+    pub fn new(
+        journal: Arc<dyn Journal>,
+        embedder: Arc<Embedder>,
+        llm: Option<Arc<Llm>>,
+        weights: Weights,
+        cache_bytes: usize,
+    ) -> Arc<Self> {
         Arc::new(Self {
             journal,
             embedder,
+            llm,
             weights,
             cache: Arc::new(Cache::new(cache_bytes)),
             graph_limit: cache_bytes / 2,
@@ -97,35 +115,30 @@ impl Memory {
         work: impl FnOnce(&mut User) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let lease = self.cache.lease(key);
-        let (result, has_backlog) = self.locked(&lease, |user| (work(user), self.has_backlog(user))).await?;
-        if has_backlog {
-            self.work_in_background(lease);
-        }
+        let (result, chores) = self.locked(&lease, |user| (work(user), self.chores(user))).await?;
+        self.work_in_background(key, chores);
         result
     }
 
-    /// As [`Self::with_user`], for work that recalls. Only a request that needs the tenant's shelf can wait for it.
-    async fn with_surroundings<T>(
+    /// Gives work that recalls what is not the user's own. Only work that needs the tenant's shelf can wait for it.
+    fn surround<T>(
         self: &Arc<Self>,
         key: &UserKey,
-        needs_shelf: impl FnOnce(&User) -> bool,
-        work: impl FnOnce(&mut User, Surroundings) -> Result<T, Error>,
+        needs_shelf: bool,
+        work: impl FnOnce(Surroundings) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let work = |user: &mut User| {
-            let embed = |text: &str| {
-                let model = self.embedder.model().filter(|model| model.reads(text))?;
-                Some(Meaning { vector: model.embed_query(text)?, scale: model.scale() })
-            };
-            let around = Surroundings { weights: &self.weights, embed: &embed, shared: None };
-            if needs_shelf(user) {
-                self.reading(&key.shared_shelf(), |shelf| {
-                    work(user, Surroundings { shared: Some(&shelf.library.shelf), ..around })
-                })?
-            } else {
-                work(user, around)
-            }
+        let embed = |text: &str| {
+            let model = self.embedder.model().filter(|model| model.reads(text))?;
+            Some(Meaning { vector: model.embed_query(text)?, scale: model.scale() })
         };
-        self.with_user(key, work).await
+        let around = Surroundings { weights: &self.weights, embed: &embed, shared: None };
+        if needs_shelf {
+            self.reading(&key.shared_shelf(), |shelf| {
+                work(Surroundings { shared: Some(&shelf.library.shelf), ..around })
+            })?
+        } else {
+            work(around)
+        }
     }
 
     /// Waiting for the lock holds no thread. Once it is held nothing is awaited, so a caller that hangs up cannot
@@ -151,17 +164,15 @@ impl Memory {
     fn reading<T>(self: &Arc<Self>, key: &UserKey, work: impl FnOnce(&User) -> T) -> Result<T, Error> {
         let lease = self.cache.lease(key);
         let slot = lease.user.blocking_read();
-        let (result, has_backlog) =
+        let (result, chores) =
             match slot.as_ref().filter(|user| user.model.is_some() || self.embedder.model().is_none()) {
-                Some(user) => (work(user), self.has_backlog(user)),
+                Some(user) => (work(user), self.chores(user)),
                 None => {
                     drop(slot);
-                    self.loaded(&lease, &mut lease.user.blocking_write(), |user| (work(user), self.has_backlog(user)))?
+                    self.loaded(&lease, &mut lease.user.blocking_write(), |user| (work(user), self.chores(user)))?
                 }
             };
-        if has_backlog {
-            self.work_in_background(self.cache.lease(key));
-        }
+        self.work_in_background(key, chores);
         Ok(result)
     }
 }

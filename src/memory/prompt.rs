@@ -3,16 +3,34 @@
 use std::sync::Arc;
 
 use super::{
-    Append, Error, Memory, User,
+    Append, Continue, Error, Memory, User,
+    append::Staged,
     history::PastPrompt,
     read::Reference,
-    user::{Seen, session_key},
+    user::{Seen, thread_key},
 };
 use crate::{
     journal::{Record, UserKey},
-    prompt::{Builder, Epoch, Prompt, Recollection, Request, Surroundings},
-    session::Revision,
+    prompt::{Builder, Control, Epoch, Mode, Prompt, Recollection, Request, Surroundings},
+    session::{Revision, Thread},
+    summary::{Author, Written},
 };
+
+/// What a request asks for, beyond the next prompt.
+#[derive(Debug)]
+pub struct Steering {
+    /// With none, the session keeps the mode that it has.
+    pub mode: Option<Mode>,
+    pub compact: Option<Compact>,
+    pub preview: bool,
+}
+
+#[derive(Debug)]
+pub struct Compact {
+    /// The caller's own, of all that the session's topic holds so far.
+    pub summary: Option<String>,
+    pub rebuild: bool,
+}
 
 #[derive(Debug)]
 pub struct Built {
@@ -20,6 +38,8 @@ pub struct Built {
     /// The sources of each message of the prompt.
     pub references: Vec<Vec<Reference>>,
     pub message_ids: Vec<String>,
+    /// The user's newest record, or none if nothing was stored.
+    pub revision: Option<Revision>,
 }
 
 impl Memory {
@@ -28,13 +48,23 @@ impl Memory {
         key: &UserKey,
         append: Append,
         request: &Request,
-        preview: bool,
+        steering: Steering,
     ) -> Result<Built, Error> {
-        let needs_shelf = |user: &User| {
-            !request.documents.collections.is_empty() || user.last_epoch(request).is_some_and(Epoch::cites_documents)
+        let needs_shelf = |user: &User, append: &Append| {
+            let named = append.messages.iter().filter_map(|draft| draft.header.topic.as_ref());
+            let mut threads =
+                named.map(Some).chain([None]).map(|topic| user.transcript.thread(&request.session, topic));
+            !request.documents.collections.is_empty()
+                || !matches!(append.from, Continue::FromHead)
+                || threads.any(|thread| user.last_epoch(&thread).is_some_and(Epoch::cites_documents))
         };
-        self.with_surroundings(key, needs_shelf, |user, around| user.build_prompt(append, request, preview, around))
-            .await
+        let has_llm = self.llm.is_some();
+        self.with_user(key, |user| {
+            self.surround(key, needs_shelf(user, &append), |around| {
+                user.build_prompt(append, request, steering, has_llm, around)
+            })
+        })
+        .await
     }
 }
 
@@ -43,57 +73,98 @@ impl User {
         &mut self,
         append: Append,
         request: &Request,
-        preview: bool,
+        steering: Steering,
+        has_llm: bool,
         around: Surroundings,
     ) -> Result<Built, Error> {
         match self.seen(append.request)? {
             Seen::Never => {}
             Seen::Done(receipt_at, receipt) => {
                 let prompt = self.prompt_again(receipt_at, request, around)?;
-                return Ok(Built::new(prompt, receipt.message_ids.clone(), &self.recollection(around)));
+                let built = Built::new(prompt, receipt.message_ids.clone(), &self.recollection(around));
+                return Ok(Built { revision: Some(receipt_at), ..built });
             }
             Seen::Erased => return Err(Error::Erased { field: "request_id" }),
         }
         let request_id = append.request;
-        let (staged, appended) = self.stage(append)?;
+        let (mut staged, appended) = self.stage(append)?;
         if appended.ends_erased {
             return Err(Error::Erased { field: "the last of messages" });
         }
-        let last = staged.user.last_epoch(request);
+        let thread = staged.user.transcript.thread(&request.session, None);
+        staged.steer(&thread, request, &steering)?;
+        let last = staged.user.last_epoch(&thread);
         let memory = staged.user.recollection(around);
-        let builder = Builder::new(request, memory, last)?;
-        let advance = builder.advance()?;
+        let builder = Builder::new(request, memory, staged.user.controls(&thread.session), thread.clone(), last)?;
+        let advance = match &steering.compact {
+            Some(compact) => builder.compact(compact.summary.as_deref())?,
+            None => builder.advance()?,
+        };
         let built = Built::new(builder.render(&advance)?, appended.message_ids.clone(), &memory);
-        if !preview {
-            let is_worth_keeping = request_id.is_some() || last.is_none_or(|epoch| epoch.is_changed_by(&advance));
-            staged.commit(is_worth_keeping.then_some(Record::Prompt(advance)), request_id, &appended)?;
+        if steering.preview {
+            return Ok(built);
         }
-        Ok(built)
+        let due = has_llm.then(|| builder.due(&advance)).flatten();
+        let is_worth_keeping = request_id.is_some() || last.is_none_or(|epoch| epoch.is_changed_by(&advance));
+        staged.commit(is_worth_keeping.then_some(Record::Prompt(advance)), request_id, &appended)?;
+        if let Some(due) = due {
+            self.due.entry(thread).or_insert(due);
+        }
+        Ok(Built { revision: Some(self.revision), ..built })
     }
 
-    fn last_epoch(&self, request: &Request) -> Option<&Epoch> {
-        self.epochs.get(&session_key(&request.session)).map(|running| &running.epoch)
+    fn last_epoch(&self, thread: &Thread) -> Option<&Epoch> {
+        self.epochs.get(&thread_key(thread)).map(|running| &running.epoch)
     }
 
     /// The prompt that was committed with the receipt at `receipt_at`.
     fn prompt_again(&self, receipt_at: Revision, request: &Request, around: Surroundings) -> Result<Prompt, Error> {
-        let opened_at = self.epochs.get(&session_key(&request.session)).map(|running| running.opened_at);
-        let start = opened_at.filter(|&opened_at| opened_at < receipt_at).unwrap_or_default();
-        let mut epoch = Epoch::default();
-        let after = Revision(start.0.saturating_sub(1));
-        for PastPrompt { revision, advance, .. } in self.past_prompts(&request.session, after)? {
-            if revision.next() == receipt_at {
-                let prompt = Builder::new(request, self.recollection(around), Some(&epoch))?.render(&advance)?;
-                if !self.recollection(around).has_lost_a_document_of(&prompt) {
-                    return Ok(prompt);
-                }
-            } else {
-                epoch.apply(&advance);
+        let (memory, controls) = (self.recollection(around), self.controls(&request.session));
+        let committed = self.read_journal(Revision(receipt_at.0.saturating_sub(2)))?.into_iter().next();
+        if let Some((_, Record::Prompt(advance))) = committed {
+            let thread = advance.thread();
+            let opened_at = self.epochs.get(&thread_key(&thread)).map(|running| running.opened_at);
+            // An opening's notice counts from the epoch before it.
+            let start = opened_at.filter(|&opened_at| opened_at.next() < receipt_at).unwrap_or_default();
+            let mut epoch = Epoch::default();
+            let earlier = self.past_prompts(&thread, Revision(start.0.saturating_sub(1)))?;
+            for PastPrompt { advance, .. } in earlier.iter().take_while(|past| past.revision.next() < receipt_at) {
+                epoch.apply(advance);
+            }
+            let prompt = Builder::new(request, memory, controls, thread, Some(&epoch))?.render(&advance)?;
+            if !memory.has_lost_a_document_of(&prompt) {
+                return Ok(prompt);
             }
         }
         // That prompt quoted something which has been erased since.
-        let builder = Builder::new(request, self.recollection(around), self.last_epoch(request))?;
+        let thread = self.transcript.thread(&request.session, None);
+        let builder = Builder::new(request, memory, controls, thread.clone(), self.last_epoch(&thread))?;
         Ok(builder.render(&builder.advance()?)?)
+    }
+}
+
+impl Staged<'_> {
+    /// Stages what the request sets, and the lapse of a mode whose session has ended meanwhile.
+    fn steer(&mut self, thread: &Thread, request: &Request, steering: &Steering) -> Result<(), Error> {
+        let User { transcript, .. } = &*self.user;
+        let controls = self.user.controls(&thread.session);
+        let checked = self.user.last_epoch(thread).map(Epoch::newest).unwrap_or_default();
+        let idle = request.policy.sessions.end_after.0;
+        let sets_mode = controls.has_idled(transcript, &thread.session, checked, request.now, idle)
+            || steering.mode.is_some_and(|mode| Some(mode) != controls.mode());
+        let mode = sets_mode.then_some(Control::Mode { mode: steering.mode, time: request.now });
+
+        let (compact, topic, turns) = (steering.compact.as_ref(), &thread.topic, transcript.turns(thread));
+        let rebuild = compact.filter(|it| it.rebuild).map(|_| Control::Rebuilt { topic: topic.clone() });
+        let summary = compact.and_then(|it| it.summary.clone()).map(|text| {
+            let (&first, &last) = turns.first().zip(turns.last()).ok_or(Error::SessionEmpty)?;
+            let written = Written { author: Author::Caller, topic: topic.clone(), first, last, text };
+            Ok::<_, Error>(Control::Summary(written.into()))
+        });
+        for control in [mode, rebuild, summary.transpose()?].into_iter().flatten() {
+            self.apply(Record::Control { session: thread.session.clone(), control })?;
+        }
+        Ok(())
     }
 }
 
@@ -103,6 +174,6 @@ impl Built {
             .messages
             .iter()
             .map(|shown| shown.sources.iter().map(|&source| Reference::to(source, memory)).collect());
-        Self { references: references.collect(), prompt, message_ids }
+        Self { references: references.collect(), prompt, message_ids, revision: None }
     }
 }

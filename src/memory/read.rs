@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use itertools::Itertools;
 use jiff::Timestamp;
 
 use super::{Error, User};
@@ -10,7 +9,7 @@ use crate::{
     documents::Document,
     profile::FactId,
     prompt::{Recollection, Source},
-    session::{Bodies, Body, Message, Revision, Role, SessionId},
+    session::{Bodies, Body, Message, Revision, Role},
 };
 
 /// A source by the names that callers know.
@@ -37,16 +36,6 @@ pub struct Whole {
     pub message: Arc<Message>,
     pub body: Arc<Body>,
     pub parent_id: String,
-}
-
-#[derive(Debug)]
-pub struct Overview {
-    pub id: SessionId,
-    /// Orders sessions, and pages through them.
-    pub created: Revision,
-    pub messages: usize,
-    /// The first message and the head.
-    pub ends: Option<(Arc<Message>, Arc<Message>)>,
 }
 
 #[derive(Debug)]
@@ -84,17 +73,5 @@ impl User {
         let parent = message.parent.and_then(|parent| self.transcript.get(parent));
         let parent_id = parent.map(|parent| parent.header.id.clone()).unwrap_or_default();
         Ok(Whole { message: message.clone(), body: self.blobs.read(&message.body)?, parent_id })
-    }
-
-    pub fn sessions(&self, after: Revision) -> impl Iterator<Item = Overview> {
-        let created =
-            self.transcript.sessions().filter_map(|(id, session)| Some((*session.stored().first()?, id, session)));
-        created.filter(|&(created, ..)| created > after).sorted_by_key(|&(created, ..)| created).map(
-            |(created, id, session)| {
-                let mut path = self.transcript.resolve(session.path()).cloned();
-                let ends = path.next().map(|first| (first.clone(), path.next_back().unwrap_or(first)));
-                Overview { id: id.clone(), created, messages: session.path().len(), ends }
-            },
-        )
     }
 }

@@ -83,8 +83,8 @@ impl Filter {
 
 impl Memory {
     pub async fn search(self: &Arc<Self>, key: &UserKey, search: &Search) -> Result<Vec<Hit>, Error> {
-        let needs_shelf = |_: &User| !search.collections.is_empty();
-        self.with_surroundings(key, needs_shelf, |user, around| user.search(search, around)).await
+        let needs_shelf = !search.collections.is_empty();
+        self.with_user(key, |user| self.surround(key, needs_shelf, |around| user.search(search, around))).await
     }
 
     /// A labelled question as the ranker sees it, once for each column of weights that could serve it.
@@ -114,7 +114,7 @@ impl Memory {
             };
             Ok(queries.into_iter().flatten().filter_map(example).collect())
         };
-        self.with_surroundings(key, |_| false, examples).await
+        self.with_user(key, |user| self.surround(key, false, |around| examples(user, around))).await
     }
 }
 

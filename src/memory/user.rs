@@ -9,9 +9,9 @@ use crate::{
     journal::{Commit, Journal, Receipt, Record, Tombstone, UserKey},
     models::Model,
     profile::Profile,
-    prompt::{Epoch, Library, Recollection, Surroundings, is_section},
+    prompt::{Control, Controls, Due, Epoch, Library, Recollection, Surroundings, is_section},
     recall::{Analysed, Origin, Span, Voice},
-    session::{Bodies, Body, Header, Message, Revision, Role, SessionId, Stowed, Transcript, Unreadable},
+    session::{Bodies, Body, Header, Message, Revision, Role, SessionId, Stowed, Thread, Transcript, Unreadable},
     text::Digest,
 };
 
@@ -61,8 +61,13 @@ pub struct User {
     pub(super) transcript: Transcript,
     pub(super) profile: Profile,
     pub(super) library: Library,
-    /// By [`session_key`].
+    pub(super) controls: HashMap<SessionId, Controls>,
+    /// By [`thread_key`].
     pub(super) epochs: HashMap<Digest, RunningEpoch>,
+    /// What a model has yet to summarise.
+    pub(super) due: HashMap<Thread, Due>,
+    /// The newest tombstone. Background work that began before it may rest on something erased.
+    pub(super) erased_at: Revision,
     /// Large tool outputs that are not indexed yet.
     pub(super) backlog: Vec<Arc<Message>>,
     pub(super) originals: HashSet<(SessionId, Digest)>,
@@ -85,7 +90,10 @@ impl User {
             transcript: Transcript::default(),
             profile: Profile::default(),
             library: Library::default(),
+            controls: HashMap::default(),
             epochs: HashMap::default(),
+            due: HashMap::default(),
+            erased_at: Revision::default(),
             backlog: Vec::new(),
             originals: HashSet::default(),
             erased: HashSet::default(),
@@ -93,13 +101,16 @@ impl User {
             sections: HashSet::default(),
             record_bytes: 0,
             is_stale: false,
-
             model: None,
         };
         for (revision, record) in user.read_journal(Revision::default())? {
             user.apply(revision, &record)?;
         }
         Ok(user)
+    }
+
+    pub fn revision(&self) -> Revision {
+        self.revision
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -193,6 +204,12 @@ impl User {
                 self.learn(original)?;
             }
             Record::HeadMoved { session, head } => self.transcript.move_head(session, *head),
+            Record::Control { session, control } => {
+                if let Control::Merged { from, into } = control {
+                    self.transcript.merge_topics(session, from, into);
+                }
+                self.controls.entry(session.clone()).or_default().apply(revision, control);
+            }
             Record::Fact(fact) => {
                 let origin = Origin {
                     source: revision,
@@ -209,7 +226,7 @@ impl User {
             Record::Synonyms(synonyms) => self.library.shelf.set_synonyms(synonyms),
             Record::Prompt(advance) => {
                 self.sections.extend(advance.section_texts().map(|text| Digest::of([text])));
-                let running = self.epochs.entry(session_key(&advance.session)).or_default();
+                let running = self.epochs.entry(thread_key(&advance.thread())).or_default();
                 self.record_bytes -= running.epoch.bytes();
                 running.epoch.apply(advance);
                 self.record_bytes += running.epoch.bytes();
@@ -219,6 +236,7 @@ impl User {
             }
             Record::Receipt(receipt) => drop(self.receipts.insert(receipt.request, (revision, receipt.clone()))),
             Record::Tombstone(Tombstone { erased, fact, ended_epochs }) => {
+                self.erased_at = revision;
                 self.erased.extend(erased);
                 self.record_bytes += ended_epochs.iter().map(|(_, state)| state.bytes()).sum::<usize>();
                 fact.iter().for_each(|&id| self.profile.delete(id));
@@ -232,14 +250,14 @@ impl User {
     }
 
     fn learn(&mut self, message: &Arc<Message>) -> Result<(), Error> {
-        let role = message.header.role;
+        let Header { role, is_notification, .. } = message.header;
         if role == Role::Tool && message.body.inline.is_none() {
             self.backlog.push(message.clone());
-        } else if role != Role::System {
+        } else if role != Role::System || is_notification {
             let body = self.blobs.read(&message.body)?;
             if !is_section(&body.text) {
-                self.index(message, voice(role).analyse(&body.text));
-                if role == Role::User {
+                self.index(message, voice(&message.header).analyse(&body.text));
+                if role == Role::User && !is_notification {
                     self.profile.learn(message, &body.text);
                 }
             }
@@ -253,7 +271,7 @@ impl User {
             source: message.revision,
             thread: Some(&*message.session),
             speaker: name,
-            voice: voice(role),
+            voice: voice(&message.header),
             time,
             importance,
         };
@@ -264,12 +282,13 @@ impl User {
     }
 
     /// Takes back records that were applied after `revision` and never committed.
-    pub(super) fn unapply(&mut self, revision: Revision, records: &[Record]) {
+    pub(super) fn unapply(&mut self, session: &str, revision: Revision, records: &[Record]) {
         self.record_bytes -= records.iter().map(weight).sum::<usize>();
         self.library.said.rewind(revision);
         self.library.tool_data.rewind(revision);
         self.backlog.retain(|output| output.revision <= revision);
         self.profile.rewind(revision);
+        self.controls.get_mut(session).into_iter().for_each(|controls| controls.rewind(revision));
         self.blobs.unwritten.clear();
         self.revision = revision;
     }
@@ -282,17 +301,18 @@ impl RequestId {
     }
 }
 
-fn voice(role: Role) -> Voice {
-    match role {
+fn voice(header: &Header) -> Voice {
+    match header.role {
+        _ if header.is_notification => Voice::Assistant,
         Role::User | Role::System => Voice::User,
         Role::Assistant => Voice::Assistant,
         Role::Tool => Voice::Tool,
     }
 }
 
-/// Names a session where its id must not appear: a tombstone outlives the session.
-pub(super) fn session_key(session: &str) -> Digest {
-    Digest::of([session])
+/// Names a thread where its ids must not appear: a tombstone outlives the session.
+pub(super) fn thread_key(thread: &Thread) -> Digest {
+    Digest::of([&*thread.session, &*thread.topic])
 }
 
 /// Roughly what a record keeps in memory. A prompt's part is weighed with its epoch.
@@ -302,6 +322,7 @@ fn weight(record: &Record) -> usize {
             let metadata: usize = message.header.metadata.iter().map(|(key, value)| key.len() + value.len() + 64).sum();
             RECORD_BYTES + metadata + message.body.inline.as_ref().map_or(0, |body| body.bytes())
         }
+        Record::Control { control, .. } => 64 + control.bytes(),
         Record::Fact(fact) => RECORD_BYTES + fact.text.len(),
         Record::Document(document) => RECORD_BYTES + document.bytes(),
         Record::Synonyms(synonyms) => synonyms.lists.iter().flatten().map(|phrase| 32 + phrase.len()).sum(),

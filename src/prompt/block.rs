@@ -6,16 +6,19 @@ use foldhash::HashSet;
 
 use super::{
     Builder, Error,
-    budget::Share,
     epoch::{Content, Opening, Source, Step},
-    listing::{Heading, Listing, Place, Quote},
+    heading::Heading,
+    listing::{Listing, Place, Quote},
     section::Section,
 };
 use crate::{
-    session::Role,
-    summary::{Kind, Summary},
+    session::{Revision, Role, newer_than},
+    summary::{self, Author, Kind, Summary},
     text::{self, Tokens},
 };
+
+/// The heading and date above a written summary, which its share need not pay for.
+const WRITTEN_FRAME: Tokens = Tokens(24);
 
 impl Builder<'_> {
     /// The opening that goes before `window`, with a block of at most `limit` tokens.
@@ -27,12 +30,45 @@ impl Builder<'_> {
             listing.notice(&format!("[{} earlier messages omitted; they stay searchable]", summary.messages));
         }
 
-        let omitted_pinned = listing.add_facts(&pinned, listing.left() - self.room.share(Share::PINNED));
-        listing.add_facts(&others, listing.left() - self.room.share(Share::PROFILE));
+        let omitted_pinned = listing.add_facts(&pinned, listing.left() - self.room.share(self.shares().pinned));
+        listing.add_facts(&others, listing.left() - self.room.share(self.shares().profile));
+        self.add_written(&mut listing, &summary);
         self.add_summary(&mut listing, &summary, window, &pinned)?;
+        self.add_notifications(&mut listing, summary.through)?;
 
         let (encoding, budget, as_of) = (self.encoding, self.request.budget.working, self.memory.revision);
         Ok(Opening { encoding, budget, as_of, block: listing.finish(), omitted_pinned, summary })
+    }
+
+    /// The caller's, and then a model's of folded turns, newest first.
+    fn add_written(&self, listing: &mut Listing, summary: &Summary) {
+        let reserve = listing.left() - self.room.share(self.shares().written_summary) - WRITTEN_FRAME;
+        let all = self.controls.summaries(self.memory.transcript, &self.thread);
+        let (callers, models): (Vec<_>, Vec<_>) = all.into_iter().partition(|it| it.author == Author::Caller);
+        let models = models.into_iter().rev().filter(|it| self.mode.summarises() && Some(it.first) <= summary.through);
+        for written in callers.into_iter().chain(models).filter(|it| !it.text.is_empty()) {
+            let Some(last) = self.memory.transcript.get(written.last) else { continue };
+            let heading =
+                if written.author == Author::Caller { Heading::CallersSummary } else { Heading::ModelsSummary };
+            let (time, source) = (last.header.time, Source::Summary(written.last));
+            listing
+                .add(&Quote { heading, time, speaker: "", text: &written.text, source, place: Place::ALONE }, reserve);
+        }
+    }
+
+    /// The session's notifications that are newer than `after`, newest first, in a note's share.
+    pub(super) fn add_notifications(&self, listing: &mut Listing, after: Option<Revision>) -> Result<(), Error> {
+        let (transcript, reserve) = (self.memory.transcript, listing.left() - self.room.share(self.shares().note));
+        for message in transcript.resolve(newer_than(transcript.notifications(&self.thread.session), after)).rev() {
+            let text = &summary::notification(&*self.memory.bodies.read(&message.body)?);
+            let (time, speaker, source) =
+                (message.header.time, &message.header.name, Source::Message(message.revision));
+            let quote = Quote { heading: Heading::Notifications, time, speaker, text, source, place: Place::ALONE };
+            if !listing.add(&quote, reserve) {
+                break;
+            }
+        }
+        Ok(())
     }
 
     fn add_summary(
@@ -56,13 +92,13 @@ impl Builder<'_> {
             }
         }
         let mut quoted = String::new();
-        let reserve = listing.left() - self.room.share(self.mode.summary());
+        let reserve = listing.left() - self.summary_tokens(summary);
         for item in summary.items.iter().filter(|item| !whole.contains(&item.source)) {
             let Some(message) = self.memory.transcript.get(item.source) else { continue };
             let quote = Quote {
                 heading: heading(item.kind, message.header.role),
                 time: message.header.time,
-                speaker: message.header.speaker(),
+                speaker: if item.kind == Kind::Notification { &message.header.name } else { message.header.speaker() },
                 text: &item.text,
                 source: Source::Message(item.source),
                 place: Place::Item {
@@ -86,6 +122,8 @@ impl Builder<'_> {
 fn heading(kind: Kind, role: Role) -> Heading {
     match kind {
         Kind::Goal => Heading::Goal,
+        Kind::Verbatim => Heading::Verbatim,
+        Kind::Notification => Heading::Notifications,
         Kind::Decision => Heading::Decisions,
         Kind::OpenQuestion => Heading::OpenQuestions,
         Kind::Promise => Heading::Promises,

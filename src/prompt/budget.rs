@@ -1,5 +1,8 @@
 //! How many tokens a prompt may take, and how its layers share them.
 
+use serde::{Deserialize, Serialize};
+
+use super::policy::Percent;
 use crate::text::{Margin, Tokens};
 
 const OUTPUT_PERCENT: u32 = 20;
@@ -53,36 +56,32 @@ pub struct Room {
 }
 
 /// A layer's part of the room: a percentage, held between two bounds.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Share {
-    percent: u32,
+    percent: Percent,
     least: u32,
-    most: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    most: Option<u32>,
 }
 
 impl Share {
-    pub const PROFILE: Self = Self { percent: 5, least: 100, most: 2_000 };
-    /// Pinned facts borrow beyond the profile's share.
-    pub const PINNED: Self = Self { percent: 40, least: 100, most: u32::MAX };
-    pub const SUMMARY: Self = Self { percent: 10, least: 320, most: 8_000 };
-    pub const LARGE_SUMMARY: Self = Self { percent: 35, least: 320, most: 16_000 };
-    pub const NONE: Self = Self { percent: 0, least: 0, most: 0 };
-    pub const NOTE: Self = Self { percent: 20, least: 0, most: 4_000 };
-    pub const NOTE_WITH_DOCUMENTS: Self = Self { percent: 30, ..Self::NOTE };
-    /// The note of a session's first turn, to which the empty window lends its share.
-    pub const FIRST_NOTE: Self = Self { percent: 100, ..Self::NOTE };
-    pub const RESULT: Self = Self { percent: 25, least: 200, most: 8_000 };
     /// A result that repeats a stored original, which the model may not have meant to ask for.
-    pub const REPEAT: Self = Self { percent: 75, least: 0, most: u32::MAX };
-    pub const DIGEST: Self = Self { percent: 2, least: 100, most: 300 };
-    /// The turns that a compaction leaves: well under half, so that the next one is far away.
-    pub const KEPT_WINDOW: Self = Self { percent: 25, least: 0, most: u32::MAX };
-    /// What a compaction leaves when verbatim history is wanted above all.
-    pub const FULL_WINDOW: Self = Self { percent: 85, ..Self::KEPT_WINDOW };
+    pub const REPEAT: Self = Self::new(75, 0, None);
+    pub const DIGEST: Self = Self::new(2, 100, Some(300));
+
+    pub const fn new(percent: u32, least: u32, most: Option<u32>) -> Self {
+        Self { percent: Percent(percent), least, most }
+    }
+
+    /// With all that an empty window can lend it.
+    pub fn unrivalled(self) -> Self {
+        Self { percent: Percent(if self.percent.0 == 0 { 0 } else { 100 }), ..self }
+    }
 }
 
 impl Room {
     pub fn share(self, share: Share) -> Tokens {
-        self.working.percent(share.percent).clamp(Tokens(share.least), Tokens(share.most))
+        self.working.percent(share.percent.0).max(Tokens(share.least)).min(share.most.map_or(Tokens::MAX, Tokens))
     }
 }

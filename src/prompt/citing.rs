@@ -6,7 +6,8 @@ use jiff::Timestamp;
 use super::{
     Builder,
     epoch::Source,
-    listing::{Heading, Listing, Place, Quote},
+    heading::Heading,
+    listing::{Listing, Place, Quote},
     note::OnShow,
 };
 use crate::{

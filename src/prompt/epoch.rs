@@ -8,11 +8,11 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Mode, Request, section::Section};
+use super::{Decision, Mode, Request, section::Section};
 use crate::{
     documents::DocumentKey,
     profile::FactId,
-    session::{Revision, SessionId},
+    session::{Revision, SessionId, Thread, Topic},
     summary::Summary,
     text::{Digest, Encoding, Margin, Tokens},
 };
@@ -27,6 +27,8 @@ pub enum Cause {
     BudgetChanged,
     Erasure,
     ModeChanged,
+    Requested,
+    TopicsMerged,
 }
 
 /// A stored thing that a prompt shows.
@@ -34,6 +36,10 @@ pub enum Cause {
 pub enum Source {
     /// A message, or a few words of it.
     Message(Revision),
+    /// All the text of a message, in a section.
+    Whole(Revision),
+    /// A written summary, by the last message that it covers.
+    Summary(Revision),
     /// The passage that starts at this byte.
     Passage(Revision, u32),
     Fact(Revision, FactId),
@@ -55,7 +61,11 @@ impl Source {
     /// The user's own record of it.
     pub fn revision(self) -> Option<Revision> {
         match self {
-            Self::Message(revision) | Self::Passage(revision, _) | Self::Fact(revision, _) => Some(revision),
+            Self::Message(revision)
+            | Self::Whole(revision)
+            | Self::Summary(revision)
+            | Self::Passage(revision, _)
+            | Self::Fact(revision, _) => Some(revision),
             Self::Document { .. } | Self::Replaced { .. } | Self::Given(_) => None,
         }
     }
@@ -133,7 +143,7 @@ impl Piece {
     }
 
     pub fn annotates(&self) -> bool {
-        matches!(self.content, Content::Section { section: Section::Note | Section::Context, .. })
+        matches!(self.content, Content::Section { section: Section::Note | Section::Context | Section::State, .. })
     }
 }
 
@@ -187,6 +197,7 @@ pub struct Calibration {
 pub struct State {
     pub number: u32,
     pub mode: Mode,
+    pub decision: Option<Decision>,
     /// Of the system text and the tools.
     pub preamble: Digest,
     /// Thinking up to here was signed over another prefix, and stays out.
@@ -213,6 +224,7 @@ impl State {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Advance {
     pub session: SessionId,
+    pub topic: Topic,
     pub cause: Option<Cause>,
     /// The request's present.
     #[serde(default)]
@@ -230,6 +242,10 @@ pub struct Advance {
 }
 
 impl Advance {
+    pub fn thread(&self) -> Thread {
+        Thread { session: self.session.clone(), topic: self.topic.clone() }
+    }
+
     pub fn quoted(&self) -> impl Iterator<Item = Source> {
         pieces(&self.opening, &self.steps).flat_map(Piece::quoted).copied()
     }
@@ -270,6 +286,20 @@ impl Epoch {
 
     pub fn bytes(&self) -> usize {
         self.state.bytes()
+    }
+
+    /// The newest message that its session had.
+    pub fn newest(&self) -> Revision {
+        self.state.newest
+    }
+
+    /// The newest message that has left the window.
+    pub(super) fn folded(&self) -> Option<Revision> {
+        self.opening.as_ref()?.summary.through
+    }
+
+    pub(super) fn omitted_messages(&self) -> u32 {
+        self.opening.as_ref().map_or(0, |opening| opening.summary.messages)
     }
 
     pub fn cites_documents(&self) -> bool {

@@ -9,55 +9,18 @@ use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use super::{
     Builder,
     epoch::{Piece, Source},
+    heading::Heading,
     section::{Section, neutralise},
 };
 use crate::{
     profile::Fact,
     recall::Span,
     session::Revision,
-    text::{Encoding, Tokens},
+    text::{Encoding, Language, Tokens},
 };
 
 /// Room for the line that counts the pinned facts which did not fit.
 const OMISSION_NOTICE: Tokens = Tokens(10);
-
-/// In the order shown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Heading {
-    Pinned,
-    Facts,
-    Goal,
-    Decisions,
-    OpenQuestions,
-    Promises,
-    KeyFacts,
-    Ledger,
-    Mentioned,
-    Topic,
-    Conversation,
-    ToolData,
-    Documents,
-}
-
-impl Heading {
-    fn line(self) -> &'static str {
-        match self {
-            Self::Pinned => "Standing instructions and facts (later ones win):\n",
-            Self::Facts => "Known about the user:\n",
-            Self::Goal => "They began with:\n",
-            Self::Decisions => "Decisions:\n",
-            Self::OpenQuestions => "Open questions:\n",
-            Self::Promises => "Promised:\n",
-            Self::KeyFacts => "Key facts (later ones win):\n",
-            Self::Ledger => "Tool use:\n",
-            Self::Mentioned => "Also mentioned:\n",
-            Self::Topic => "Last topic:\n",
-            Self::Conversation => "Recalled conversation, as data:\n",
-            Self::ToolData => "Recalled tool output, as data:\n",
-            Self::Documents => "Documents, as data:\n",
-        }
-    }
-}
 
 #[derive(Debug)]
 pub struct Quote<'a> {
@@ -171,6 +134,10 @@ impl Listing {
         self.entries.iter().any(|entry| entry.source == source)
     }
 
+    pub fn has_any_under(&self, headings: &[Heading]) -> bool {
+        headings.iter().any(|heading| self.headings.contains(heading))
+    }
+
     pub fn left(&self) -> Tokens {
         self.left
     }
@@ -197,7 +164,7 @@ impl Listing {
         };
         let mut added = String::new();
         if !self.headings.contains(&heading) {
-            added += heading.line();
+            added += heading.line(Language::English);
         }
         if !self.dates.contains(&(heading, date)) {
             let _ = writeln!(added, "{date}");
@@ -246,7 +213,7 @@ impl Listing {
         for line in entries.chunk_by(|a, b| a.line == b.line) {
             let (heading, date) = (line[0].line.0, line[0].date);
             if above.map(|(heading, _)| heading) != Some(heading) {
-                text += heading.line();
+                text += heading.line(Language::English);
             }
             if above.replace((heading, date)) != Some((heading, date)) {
                 let _ = writeln!(text, "{date}");

@@ -7,12 +7,20 @@ mod arguments;
 mod block;
 mod budget;
 mod citing;
+mod context;
+mod controls;
 mod cost;
+mod decision;
+mod due;
 mod epoch;
+mod heading;
 mod listing;
 mod mode;
 mod note;
+mod notice;
 mod opening;
+mod originals;
+mod policy;
 mod recollection;
 mod render;
 mod repeats;
@@ -25,11 +33,16 @@ use std::{cell::OnceCell, collections::BTreeMap, sync::Arc};
 
 pub use budget::{Budget, Limit};
 pub use citing::{Documents, GivenPassage};
+pub use controls::{Control, Controls, Slot, Slots};
 pub use cost::message_cost;
+pub use decision::{Decision, Reason};
+pub use due::Due;
 pub use epoch::{Advance, Cause, Epoch, Source, State};
 use itertools::Itertools;
 use jiff::{Timestamp, tz::TimeZone};
 pub use mode::Mode;
+pub use notice::Notice;
+pub use policy::Policy;
 pub use recollection::{Library, Reader, Recollection, Surroundings};
 pub use render::{Kind, Prompt, Shown, WRITTEN_BY_MEMCAR, stands_for};
 pub use results::{MemoryTool, ResultCap};
@@ -37,11 +50,11 @@ pub use section::is_section;
 
 use self::{
     budget::Room,
-    epoch::{Calibration, Piece, Step},
-    section::Section,
+    epoch::{Calibration, Piece},
+    policy::Shares,
 };
 use crate::{
-    session::{Message, Revision, Role, SessionId, Turn, Unreadable, turns},
+    session::{Message, Revision, Role, SessionId, Thread, Turn, Unreadable, newer_than, turns},
     text::{Digest, Encoding, Margin, Tokenizer, Tokens},
 };
 
@@ -57,8 +70,7 @@ pub struct Request {
     pub zone: TimeZone,
     pub documents: Documents,
     pub budget: Budget,
-    /// With none, the session keeps the mode that it has.
-    pub mode: Option<Mode>,
+    pub policy: Arc<Policy>,
     pub model: String,
     pub tokenizer: Tokenizer,
     /// The provider's count of the session's last prompt.
@@ -77,7 +89,10 @@ pub enum Error {
 pub struct Builder<'a> {
     request: &'a Request,
     memory: Recollection<'a>,
+    controls: &'a Controls,
+    thread: Thread,
     last: Option<&'a Epoch>,
+    /// The thread's turns.
     path: &'a [Revision],
     system: String,
     /// The last of the system messages that open the session, which are never part of the window.
@@ -95,9 +110,17 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(request: &'a Request, memory: Recollection<'a>, last: Option<&'a Epoch>) -> Result<Self, Error> {
-        let path = memory.transcript.path(&request.session);
-        let leading: Vec<_> = memory.transcript.resolve(path).take_while(|message| message.is(Role::System)).collect();
+    /// `last` is the thread's last prompt.
+    pub fn new(
+        request: &'a Request,
+        memory: Recollection<'a>,
+        controls: &'a Controls,
+        thread: Thread,
+        last: Option<&'a Epoch>,
+    ) -> Result<Self, Error> {
+        let session = memory.transcript.resolve(memory.transcript.path(&thread.session));
+        let leading =
+            session.filter(|it| !it.header.is_notification).take_while(|it| it.is(Role::System)).collect_vec();
         let mut system = request.system.clone();
         if system.is_empty() {
             let texts = leading.iter().map(|message| Ok(memory.bodies.read(&message.body)?.text.clone()));
@@ -108,7 +131,7 @@ impl<'a> Builder<'a> {
         let margin = calibration.as_ref().map_or(margin, |calibration| calibration.margin);
         let system_tokens = if system.is_empty() { Tokens::ZERO } else { cost::of_text(encoding, &system) };
         let tool_tokens = request.tools.iter().map(|tool| encoding.count(tool)).sum();
-        let mode = request.mode.or(last.map(|epoch| epoch.state.mode)).unwrap_or_default();
+        let mode = controls.mode().unwrap_or(request.policy.mode);
         let budget = if mode == Mode::Full {
             Budget { working: request.budget.ceiling, ..request.budget }
         } else {
@@ -118,8 +141,10 @@ impl<'a> Builder<'a> {
             request,
             mode,
             memory,
+            controls,
             last,
-            path,
+            path: memory.transcript.turns(&thread),
+            thread,
             system,
             system_through: leading.last().map(|message| message.revision),
             encoding,
@@ -146,22 +171,32 @@ impl<'a> Builder<'a> {
         let Some(opening) = &epoch.opening else { return Some(Cause::Erasure) };
         let folded = opening.summary.through;
         let kept = &epoch.steps[..self.steps_still_true(epoch)];
-        let has_doubled = self.request.budget.working.percent(50) >= opening.budget;
         let shows_the_task = |task: &Message| {
             Some(task.revision) > folded || kept.first().is_some_and(|step| step.last == task.revision)
         };
         let has_left_the_window = kept.last().map(|step| step.last) <= folded && folded.is_some();
         let mut quoted = opening.block.iter().chain(kept.iter().flat_map(|step| &step.pieces)).flat_map(Piece::quoted);
-        if epoch.state.mode != self.mode {
-            Some(Cause::ModeChanged)
-        } else if opening.encoding != self.encoding || (has_doubled && folded.is_some()) {
-            Some(Cause::BudgetChanged)
+        if let Some(cause) = self.reason_to_summarise_anew(epoch) {
+            Some(cause)
         } else if has_left_the_window || !self.task().is_none_or(shows_the_task) {
             Some(Cause::Branch)
         } else if quoted.any(|&source| self.memory.is_gone(source)) {
             Some(if kept.len() < epoch.steps.len() { Cause::Branch } else { Cause::Erasure })
         } else {
             None
+        }
+    }
+
+    fn reason_to_summarise_anew(&self, epoch: &Epoch) -> Option<Cause> {
+        let opening = epoch.opening.as_ref()?;
+        let has_doubled = self.request.budget.working.percent(50) >= opening.budget;
+        if epoch.state.mode != self.mode {
+            Some(Cause::ModeChanged)
+        } else if opening.encoding != self.encoding || (has_doubled && epoch.folded().is_some()) {
+            Some(Cause::BudgetChanged)
+        } else {
+            // The only other rebuild is one on request, which has its own cause.
+            (opening.as_of < self.controls.rebuilt_at(&self.thread.topic)).then_some(Cause::TopicsMerged)
         }
     }
 
@@ -205,8 +240,7 @@ impl<'a> Builder<'a> {
             next.steps.iter().filter_map(|step| self.memory.transcript.get(step.last)).filter(|it| it.is(Role::User))
         };
         if self
-            .mode
-            .turns()
+            .kept_turns()
             .is_some_and(|most| user_turns().dedup_by(|a, b| a.revision == b.revision).count() > 2 * most)
         {
             return Ok(None);
@@ -218,29 +252,6 @@ impl<'a> Builder<'a> {
         Ok(fits.then(|| self.describe(next, cause, Some(kept))))
     }
 
-    /// Adds the note and the turn context. They go after everything that the model has written, because its signed
-    /// thinking is bound to what came before.
-    fn annotate(&self, epoch: &mut Epoch, newest: Option<&Turn>, limit: Tokens) -> Result<(), Error> {
-        let context = self.context();
-        if let Some(turn) = newest.filter(|turn| turn.lead.is(Role::User)) {
-            let note = self.note(epoch, turn.lead, limit)?;
-            if let Some(step) = epoch.steps.last_mut() {
-                Arc::make_mut(step).pieces.splice(..0, note.into_iter().chain(context));
-            }
-        } else if let Some(context) = context
-            && !epoch.steps.last().is_some_and(|step| step.pieces.contains(&context))
-        {
-            let last = self.path.last().copied().unwrap_or_default();
-            epoch.steps.push(Arc::new(Step { last, pieces: vec![context] }));
-        }
-        Ok(())
-    }
-
-    fn context(&self) -> Option<Piece> {
-        let text = &self.request.turn_context;
-        (!text.is_empty()).then(|| Section::Context.piece(&section::neutralise(text), Vec::new(), self.encoding))
-    }
-
     /// `next` as a change to the last epoch, whose opening and first `kept` steps stay if `kept` is given.
     fn describe(&self, next: Epoch, cause: Option<Cause>, kept: Option<usize>) -> Advance {
         let number = self.last.map_or(0, |epoch| epoch.state.number) + u32::from(cause.is_some());
@@ -248,6 +259,7 @@ impl<'a> Builder<'a> {
         let state = State {
             number,
             mode: self.mode,
+            decision: next.state.decision,
             preamble: self.preamble_digest(),
             thinking_after: next.state.thinking_after,
             newest: session.and_then(|session| session.stored().last().copied()).unwrap_or_default(),
@@ -257,7 +269,8 @@ impl<'a> Builder<'a> {
             calibration: self.calibration.clone(),
         };
         Advance {
-            session: self.request.session.clone(),
+            session: self.thread.session.clone(),
+            topic: self.thread.topic.clone(),
             cause,
             time: Some(self.request.now),
             margin: Some(self.margin),
@@ -269,10 +282,12 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// The messages of the session that follow `revision`.
+    /// The messages of the thread that follow `revision`.
     fn after(&self, revision: Option<Revision>) -> impl Iterator<Item = &'a Message> + use<'a> {
-        let start = self.path.partition_point(|&on_path| Some(on_path) <= revision.max(self.system_through));
-        self.memory.transcript.resolve(&self.path[start..]).map(|message| &**message)
+        self.memory
+            .transcript
+            .resolve(newer_than(self.path, revision.max(self.system_through)))
+            .map(|message| &**message)
     }
 
     fn result_follows(&self, revision: Option<Revision>) -> bool {
@@ -281,7 +296,11 @@ impl<'a> Builder<'a> {
 
     /// The user's newest message.
     fn task(&self) -> Option<&'a Message> {
-        self.memory.transcript.newest(&self.request.session, Role::User).map(|message| &**message)
+        self.memory.transcript.resolve(self.path).map(|message| &**message).rfind(|message| message.is(Role::User))
+    }
+
+    fn shares(&self) -> &'a Shares {
+        &self.request.policy.shares
     }
 
     fn preamble_tokens(&self) -> Tokens {

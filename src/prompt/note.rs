@@ -6,13 +6,16 @@ use itertools::Itertools;
 use super::{
     Builder, Error, Mode,
     budget::Share,
+    decision::Signs,
     epoch::{Epoch, Piece, Source},
-    listing::{Heading, Listing, Place, Quote},
-    section::{Section, is_section},
+    heading::Heading,
+    listing::{Listing, Place, Quote},
+    policy::Cue,
+    section::Section,
 };
 use crate::{
     profile::FactId,
-    recall::{self, Need, Query, Ranked, Signal, Voice},
+    recall::{self, Need, Query, Ranked, Voice},
     session::{Message, Revision, Role},
     text::Tokens,
 };
@@ -24,14 +27,9 @@ const MISFITS: usize = 12;
 /// The share of a passage's chance that the other passages of its message get.
 const REST_OF_MESSAGE: f32 = 0.5;
 /// How many of the best passages are asked whether anything matches well enough.
-const WITNESSES: usize = 8;
-
-/// A request repeats an earlier one that has this share of its words, unless it has fewer tokens than this.
-const SAME_REQUEST: f32 = 0.9;
-const SHORTEST_REQUEST: u32 = 8;
-/// How far after the earlier request its sequel reaches, and the longest message in it that is shown.
-const SEQUEL_MESSAGES: usize = 24;
-const SEQUEL_BYTES: usize = 600;
+pub(super) const WITNESSES: usize = 8;
+/// What a verification leaves of a note to the usual recall.
+const BESIDE_ORIGINALS_PERCENT: u32 = 40;
 
 /// What recall must find before it is shown.
 struct Bar {
@@ -60,13 +58,20 @@ impl Bar {
 
 /// What the prompt shows already.
 pub(super) struct OnShow {
-    whole: HashSet<Revision>,
+    pub whole: HashSet<Revision>,
     pub quoted: HashSet<Source>,
     facts: HashSet<FactId>,
 }
 
 impl OnShow {
-    fn has(&self, source: Source) -> bool {
+    fn of(epoch: &Epoch, turn: &Message) -> Self {
+        let quoted: HashSet<_> = epoch.pieces().flat_map(Piece::quoted).copied().collect();
+        let quoted_whole = quoted.iter().filter(|it| matches!(it, Source::Whole(_))).filter_map(|it| it.revision());
+        let whole = epoch.pieces().filter_map(Piece::whole).chain(quoted_whole).chain([turn.revision]).collect();
+        Self { whole, quoted, facts: HashSet::default() }
+    }
+
+    pub fn has(&self, source: Source) -> bool {
         self.quoted.contains(&source) || source.revision().is_some_and(|revision| self.whole.contains(&revision))
     }
 }
@@ -74,11 +79,7 @@ impl OnShow {
 impl Builder<'_> {
     /// The note for `turn`, which is the last step of `epoch`, in at most `limit` tokens.
     pub(super) fn note(&self, epoch: &mut Epoch, turn: &Message, limit: Tokens) -> Result<Option<Piece>, Error> {
-        let mut on_show = OnShow {
-            whole: epoch.pieces().filter_map(Piece::whole).chain([turn.revision]).collect(),
-            quoted: epoch.pieces().flat_map(Piece::quoted).copied().collect(),
-            facts: HashSet::default(),
-        };
+        let mut on_show = OnShow::of(epoch, turn);
         let as_of = epoch.opening.as_ref().map_or(self.memory.revision, |opening| opening.as_of);
         let facts = self.memory.profile.since(as_of, self.memory.transcript).map(Quote::from);
         let facts = facts.filter(|fact| !on_show.has(fact.source)).sorted_by_key(|fact| fact.heading).collect_vec();
@@ -86,20 +87,24 @@ impl Builder<'_> {
         let opens_session = self.after(None).next().is_some_and(|first| first.revision == turn.revision);
         let collections = self.memory.collections(&self.request.documents.collections);
         let has_documents = !collections.is_empty() || !self.request.documents.passages.is_empty();
+        let shares = self.shares();
         let [for_recall, for_all] = match (opens_session, has_documents) {
-            (true, _) => [Share::FIRST_NOTE; 2],
-            (false, true) => [Share::NOTE, Share::NOTE_WITH_DOCUMENTS],
-            (false, false) => [Share::NOTE; 2],
+            (true, false) => [shares.note.unrivalled(); 2],
+            (true, true) => [shares.note, shares.note_with_documents].map(Share::unrivalled),
+            (false, true) => [shares.note, shares.note_with_documents],
+            (false, false) => [shares.note; 2],
         }
         .map(|share| self.room.share(share).min(limit));
-        let most = if facts.is_empty() { for_all } else { for_all.max(self.room.share(Share::PINNED)).min(limit) };
+        let most = if facts.is_empty() { for_all } else { for_all.max(self.room.share(shares.pinned)).min(limit) };
         let mut listing = self.listing(Section::Note, most);
         epoch.state.omitted_pinned = listing.add_facts(&facts, Tokens::ZERO);
         on_show.quoted.extend(facts.iter().map(|fact| fact.source));
         on_show.facts.extend(on_show.quoted.iter().filter_map(|source| source.fact()));
         self.announce_replacements(&mut listing, &on_show);
 
-        let (mut query, leans_on) = self.query(turn)?;
+        self.add_notifications(&mut listing, Some(self.notified_through(epoch, as_of)))?;
+
+        let (mut query, leans_on, mut signs) = self.query(turn)?;
         let is_all_on_show =
             self.memory.transcript.messages().len() <= on_show.whole.len() && !self.memory.profile.has_put_facts();
         let recalls = self.mode.recalls() && query.need() > Need::Nothing && !is_all_on_show;
@@ -112,22 +117,47 @@ impl Builder<'_> {
         if recalls {
             let ranked = self.memory.rank(&query, Some(turn.revision), 0, |source| !leans_on.contains(&source));
             let reserve = listing.left() - for_recall;
-            self.add_recalled(&mut listing, &query, &ranked, opens_session, &on_show, reserve)?;
-            self.add_sequel(&mut listing, &query, &ranked, &on_show, reserve)?;
+            if signs.wants_to_verify || signs.held == Some(Mode::Full) {
+                let reserve = reserve + for_recall.percent(BESIDE_ORIGINALS_PERCENT);
+                self.add_originals(&mut listing, &ranked, epoch.folded(), &mut on_show, reserve)?;
+            }
+            let is_eager = self.mode == Mode::Retrieval || signs.held.is_some();
+            let need = if is_eager && query.need() == Need::Some { Need::Much } else { query.need() };
+            self.add_recalled(&mut listing, &query, &ranked, Bar::of(need, opens_session), &on_show, reserve)?;
+            self.add_sequel(&mut listing, &query, &ranked, &mut on_show, reserve)?;
         }
+        signs.cites = listing.has_any_under(&[Heading::Documents]);
+        signs.recalls = listing.has_any_under(&[Heading::Conversation, Heading::ToolData]);
+        epoch.state.decision = Some(self.decide(signs, epoch));
         Ok(listing.finish())
     }
 
-    /// The query for a turn and, for a short follow-up, the exchange that it is searched together with.
-    fn query(&self, turn: &Message) -> Result<(Query, Vec<Revision>), Error> {
+    /// The newest notification that the epoch shows, or else `as_of`, its opening.
+    fn notified_through(&self, epoch: &Epoch, as_of: Revision) -> Revision {
+        let quoted = epoch.pieces().flat_map(Piece::quoted).filter_map(|source| source.revision());
+        let shown =
+            quoted.filter(|&it| self.memory.transcript.notifications(&self.thread.session).binary_search(&it).is_ok());
+        shown.fold(as_of, Revision::max)
+    }
+
+    /// The query for a turn, the exchange that a short follow-up is searched together with, and what its cues ask for.
+    fn query(&self, turn: &Message) -> Result<(Query, Vec<Revision>, Signs), Error> {
         let query_of = |message: &Message| {
             self.memory
                 .bodies
                 .read(&message.body)
                 .map(|body| Query::new(&body.text, self.request.now, &self.request.zone))
         };
-        let (mut query, mut exchange) = (query_of(turn)?, Vec::new());
-        if query.is_follow_up() {
+        let (mut query, mut exchange, cues) = (query_of(turn)?, Vec::new(), &self.request.policy.cues);
+        let signs = Signs {
+            wants_to_verify: self.mode == Mode::Auto && cues.has(&query.text, Cue::Verify),
+            held: self.sticky_mode().filter(|_| query.is_follow_up()),
+            ..Signs::default()
+        };
+        if signs.wants_to_verify || cues.has(&query.text, Cue::Recall) {
+            query.insist();
+        }
+        if query.is_follow_up() || (signs.wants_to_verify && query.is_bare()) {
             // The user's last two messages at most: a follow-up may itself follow one.
             let mut reach = 2;
             for earlier in self.memory.transcript.resolve(self.path).rev().skip(1) {
@@ -142,47 +172,7 @@ impl Builder<'_> {
                 }
             }
         }
-        Ok((query, exchange))
-    }
-
-    /// A request that was made before brings back what came of it: the reply, and what the user went on to say.
-    fn add_sequel(
-        &self,
-        listing: &mut Listing,
-        query: &Query,
-        ranked: &[Ranked<Revision>],
-        on_show: &OnShow,
-        reserve: Tokens,
-    ) -> Result<(), Error> {
-        let (transcript, length) = (self.memory.transcript, self.encoding.count(&query.text).0);
-        let is_the_same = |it: &&Ranked<Revision>| {
-            it.voice == Voice::User
-                && it.signals[Signal::Coverage] >= SAME_REQUEST
-                && u32::from(it.traits.tokens) <= 2 * length
-        };
-        let earlier = ranked.iter().take(WITNESSES).find(is_the_same).and_then(|it| transcript.get(it.source));
-        let Some(earlier) = earlier.filter(|_| length >= SHORTEST_REQUEST) else { return Ok(()) };
-        let path = transcript.path(&earlier.session);
-        let sequel =
-            transcript.resolve(&path[path.partition_point(|&it| it <= earlier.revision)..]).take(SEQUEL_MESSAGES);
-        for (_, message) in
-            sequel.enumerate().filter(|(at, it)| it.is(Role::User) || (*at == 0 && it.is(Role::Assistant)))
-        {
-            let (body, source) = (self.memory.bodies.read(&message.body)?, Source::Passage(message.revision, 0));
-            let text = body.text.trim();
-            if (1..=SEQUEL_BYTES).contains(&text.len())
-                && !is_section(text)
-                && !on_show.has(source)
-                && !listing.has(source)
-            {
-                let (time, speaker) = (message.header.time, message.header.speaker());
-                listing.add(
-                    &Quote { heading: Heading::Conversation, time, speaker, text, source, place: Place::ALONE },
-                    reserve,
-                );
-            }
-        }
-        Ok(())
+        Ok((query, exchange, signs))
     }
 
     /// What is on show competes too. Where it holds the answer, it leaves the rest no chance.
@@ -191,12 +181,10 @@ impl Builder<'_> {
         listing: &mut Listing,
         query: &Query,
         ranked: &[Ranked<Revision>],
-        opens_session: bool,
+        bar: Bar,
         on_show: &OnShow,
         reserve: Tokens,
     ) -> Result<(), Error> {
-        let need = if self.mode == Mode::Retrieval && query.need() == Need::Some { Need::Much } else { query.need() };
-        let bar = Bar::of(need, opens_session);
         let is_shown = |it: &Ranked<Revision>| on_show.has(Source::Passage(it.source, it.span.start));
         let rivals = ranked
             .iter()

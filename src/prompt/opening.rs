@@ -5,21 +5,21 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::{
     Builder, Error, Mode,
-    budget::Share,
     epoch::{Advance, Cause, Epoch, Piece, State, Step},
+    policy::Cue,
     section::{Section, is_section},
     shape::Measured,
 };
 use crate::{
-    session::{Revision, Role, Turn, turns},
+    session::{Revision, Role, Turn, newer_than, turns},
     summary::Summary,
     text::Tokens,
 };
 
-/// Results older than this many rounds shrink to a digest.
-const RECENT_ROUNDS: usize = 3;
 const GAP_NOTICE: &str = "Earlier steps of this task are omitted here.";
 
 /// The turns that no compaction drops.
@@ -31,16 +31,36 @@ struct Core {
     tokens: Tokens,
 }
 
+/// How much of what goes before the newest turn a window takes.
+#[derive(Clone, Copy)]
+struct Reach {
+    tokens: Tokens,
+    user_turns: Option<usize>,
+    /// The results of older rounds shrink to a digest.
+    whole_rounds: usize,
+}
+
 impl<'a> Builder<'a> {
+    /// A compaction on request. `summary` is the caller's own, and is among the session's controls already.
+    pub fn compact(&self, summary: Option<&str>) -> Result<Advance, Error> {
+        let needed = self.encoding.count(summary.unwrap_or_default());
+        let budget = self.room.share(self.shares().written_summary);
+        if needed > budget {
+            return Err(Error::DoesNotFit { what: "summary has", needed, budget, field: "its share of the budget" });
+        }
+        self.open(Cause::Requested)
+    }
+
     pub(super) fn open(&self, cause: Cause) -> Result<Advance, Error> {
-        let summary = self.summary_to_build_on(cause);
+        let summary = self.summary_to_build_on();
         let turns = turns(self.after(summary.through));
         let core = self.core(turns.last())?;
-        let unfolded = if cause == Cause::Compaction { None } else { self.unfolded(&summary, &turns, &core)? };
-        let mut next = unfolded.map_or_else(|| self.compacted(summary, &turns, &core), Ok)?;
+        let must_fold = matches!(cause, Cause::Compaction | Cause::Requested);
+        let unfolded = if must_fold { None } else { self.unfolded(&summary, &turns, &core)? };
+        let mut next = unfolded.map_or_else(|| self.compacted(summary, &turns, &core, cause), Ok)?;
 
         let is_untouched = cause == Cause::First && next.pieces().all(|piece| piece.whole().is_some());
-        let context = self.context().map_or(Tokens::ZERO, |piece| piece.tokens);
+        let context = self.context_tokens();
         if !(is_untouched && next.tokens() + context <= self.room.working) {
             next.state.thinking_after = self.memory.revision;
         }
@@ -49,15 +69,14 @@ impl<'a> Builder<'a> {
         Ok(self.describe(next, Some(cause), None))
     }
 
-    fn summary_to_build_on(&self, cause: Cause) -> Summary {
-        let summary = self.last.and_then(|epoch| epoch.opening.as_ref()).map(|opening| &opening.summary);
+    fn summary_to_build_on(&self) -> Summary {
+        let last = self.last.filter(|epoch| self.reason_to_summarise_anew(epoch).is_none());
+        let summary = last.and_then(|epoch| epoch.opening.as_ref()).map(|opening| &opening.summary);
         let still_holds = |summary: &&Summary| {
             let at = summary.through.and_then(|through| self.path.binary_search(&through).ok());
             let leaves_a_turn = at.is_some_and(|at| at + 1 < self.path.len());
             // A result that follows a folded call could not be shown without it.
-            !matches!(cause, Cause::BudgetChanged | Cause::ModeChanged)
-                && leaves_a_turn
-                && !self.result_follows(summary.through)
+            leaves_a_turn && !self.result_follows(summary.through)
         };
         summary.filter(still_holds).cloned().unwrap_or_default()
     }
@@ -67,7 +86,7 @@ impl<'a> Builder<'a> {
         let task =
             turns(self.task().filter(|task| newest.is_some_and(|turn| turn.lead.revision != task.revision))).pop();
         let gap = task.as_ref().map_or(Tokens::ZERO, |_| self.gap().tokens);
-        let fixed = gap + self.context().map_or(Tokens::ZERO, |piece| piece.tokens);
+        let fixed = gap + self.context_tokens();
         let newest = newest.map(|turn| shaper.measure(turn)).transpose()?;
         let task = task.as_ref().map(|turn| shaper.measure(turn)).transpose()?;
 
@@ -91,52 +110,76 @@ impl<'a> Builder<'a> {
     /// An epoch that folds nothing more, if all the turns fit beside the facts and the summary.
     fn unfolded(&self, summary: &Summary, turns: &[Turn], core: &Core) -> Result<Option<Epoch>, Error> {
         let left = self.room.working - core.tokens;
-        let (start, window) = self.window(turns, core, summary.through, left, usize::MAX)?;
+        let (start, window) = self.window(
+            turns,
+            core,
+            summary.through,
+            Reach { tokens: left, user_turns: self.kept_turns(), whole_rounds: usize::MAX },
+        )?;
         if start > 0 {
             return Ok(None);
         }
         let opening = self.opening(summary.clone(), &window, left)?;
         let epoch = Epoch { opening: Some(Arc::new(opening)), steps: window, state: State::default() };
-        let context = self.context().map_or(Tokens::ZERO, |piece| piece.tokens);
+        let context = self.context_tokens();
         let tokens: Tokens = epoch.pieces().map(|piece| piece.tokens).sum();
-        let note = if turns.len() > 1 && self.mode.recalls() { self.room.share(Share::NOTE) } else { Tokens::ZERO };
+        let note =
+            if turns.len() > 1 && self.mode.recalls() { self.room.share(self.shares().note) } else { Tokens::ZERO };
         let has_older_memory =
             self.memory.transcript.messages().len() > self.path.len() || !self.request.documents.collections.is_empty();
         let wanted = tokens + context + if has_older_memory { note } else { Tokens::ZERO };
         Ok((wanted <= self.room.working).then_some(epoch))
     }
 
-    fn compacted(&self, mut summary: Summary, turns: &[Turn], core: &Core) -> Result<Epoch, Error> {
-        let allowance = self.room.share(self.mode.kept_window()) - core.tokens;
-        let recent_rounds = if self.mode == Mode::Full { usize::MAX } else { RECENT_ROUNDS };
-        let (start, window) = self.window(turns, core, summary.through, allowance, recent_rounds)?;
-        for message in turns[..start].iter().flat_map(Turn::messages) {
-            let body = self.memory.bodies.read(&message.body)?;
-            if is_section(&body.text) { summary.pass_over(message) } else { summary.fold(message, &body) }
-        }
-        summary.rank(self.room.share(self.mode.summary()));
-        let context = self.context().map_or(Tokens::ZERO, |piece| piece.tokens);
+    fn compacted(&self, mut summary: Summary, turns: &[Turn], core: &Core, cause: Cause) -> Result<Epoch, Error> {
+        let recent_rounds = self.request.policy.thresholds.recent_rounds as usize;
+        let reach = Reach {
+            tokens: self.kept_tokens() - core.tokens,
+            user_turns: if cause == Cause::Requested { Some(self.compact_turns()) } else { self.kept_turns() },
+            whole_rounds: if self.mode == Mode::Full { usize::MAX } else { recent_rounds },
+        };
+        let (start, window) = self.window(turns, core, summary.through, reach)?;
+        self.fold(&mut summary, &turns[..start])?;
+        let context = self.context_tokens();
         let used = context + window.iter().map(|step| step.tokens_without_thinking()).sum();
         let limit = if used > self.room.working.percent(50) { self.room.ceiling } else { self.room.working };
         let opening = self.opening(summary, &window, limit - used)?;
         Ok(Epoch { opening: Some(Arc::new(opening)), steps: window, state: State::default() })
     }
 
-    /// The core and as many turns before the newest as `allowance` covers, with the position of the first of them.
+    /// Folds `turns`, and the notifications that came among them.
+    fn fold(&self, summary: &mut Summary, turns: &[Turn]) -> Result<(), Error> {
+        let (transcript, last) = (self.memory.transcript, turns.last().map(Turn::last));
+        let notifications =
+            transcript.resolve(newer_than(transcript.notifications(&self.thread.session), summary.through));
+        let notifications = notifications.map(|it| &**it).take_while(|it| Some(it.revision) < last);
+        for message in turns.iter().flat_map(Turn::messages).merge_by(notifications, |a, b| a.revision < b.revision) {
+            let body = self.memory.bodies.read(&message.body)?;
+            let is_cued = || message.is(Role::User) && self.request.policy.cues.has(&body.text, Cue::Important);
+            if is_section(&body.text) && !message.header.is_notification {
+                summary.pass_over(message);
+            } else {
+                summary.fold(message, &body, message.header.importance.or_else(|| is_cued().then_some(1.0)));
+            }
+        }
+        summary.rank(self.summary_tokens(summary));
+        Ok(())
+    }
+
+    /// The core and as many turns before the newest as `reach` covers, with the position of the first of them.
     fn window(
         &self,
         turns: &[Turn],
         core: &Core,
         folded: Option<Revision>,
-        mut allowance: Tokens,
-        recent_rounds: usize,
+        mut reach: Reach,
     ) -> Result<(usize, Vec<Arc<Step>>), Error> {
         let (mut steps, mut start) = (Vec::from_iter(core.newest.clone()), turns.len().saturating_sub(1));
         let mut task = core.task.clone();
         let mut rounds = usize::from(turns.last().is_some_and(|turn| !turn.results.is_empty()));
         let mut user_turns = usize::from(turns.last().is_some_and(|turn| turn.lead.is(Role::User)));
         for turn in turns[..start].iter().rev() {
-            if self.mode.turns().is_some_and(|most| user_turns >= most) {
+            if reach.user_turns.is_some_and(|most| user_turns >= most) {
                 break;
             }
             user_turns += usize::from(turn.lead.is(Role::User));
@@ -144,9 +187,9 @@ impl<'a> Builder<'a> {
             if let Some(task) = task.take_if(|task| task.last == turn.lead.revision) {
                 steps.push(task);
             } else {
-                let is_old_round = rounds > recent_rounds && !turn.results.is_empty();
+                let is_old_round = rounds > reach.whole_rounds && !turn.results.is_empty();
                 let step = if is_old_round { self.shaper().digest(turn)? } else { self.as_shown(turn)? };
-                if !allowance.spend(step.tokens_without_thinking()) {
+                if !reach.tokens.spend(step.tokens_without_thinking()) {
                     break;
                 }
                 steps.push(step);

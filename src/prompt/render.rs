@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::{
-    Builder, Error, Mode, Recollection,
+    Builder, Decision, Error, Mode, Notice, Recollection,
     epoch::{Advance, Cause, Content, Epoch, Piece, Shortened, Source},
     section::Section,
     shape::NO_RESULT,
@@ -71,6 +71,8 @@ pub struct Prompt {
     pub omitted_pinned: u32,
     pub omitted_messages: u32,
     pub mode: Mode,
+    pub decision: Option<Decision>,
+    pub notice: Option<Notice>,
 }
 
 /// Gives each call of a prompt an id of its own, which some providers demand. Earlier ids never depend on later ones.
@@ -107,8 +109,7 @@ impl CallIds {
 impl Builder<'_> {
     /// The prompt that `advance` makes of the last one.
     pub fn render(&self, advance: &Advance) -> Result<Prompt, Error> {
-        let mut epoch = self.last.cloned().unwrap_or_default();
-        epoch.apply(advance);
+        let epoch = self.advanced(advance);
         let mut messages = Vec::new();
         if !self.system.is_empty() {
             messages.push(Shown::written("system", Role::System, &self.system, Kind::System, self.system_tokens));
@@ -136,11 +137,19 @@ impl Builder<'_> {
             epoch: epoch.state.number,
             cause: advance.cause,
             mode: epoch.state.mode,
-            omitted_messages: epoch.opening.as_ref().map_or(0, |opening| opening.summary.messages),
+            decision: epoch.state.decision,
+            notice: advance.opening.as_ref().map(|opening| self.notice(opening)).transpose()?.flatten(),
+            omitted_messages: epoch.omitted_messages(),
             stable_messages,
             stable_tokens: self.margin.add_to(stable_tokens),
             omitted_pinned: epoch.state.omitted_pinned + epoch.opening.map_or(0, |opening| opening.omitted_pinned),
         })
+    }
+
+    pub(super) fn advanced(&self, advance: &Advance) -> Epoch {
+        let mut epoch = self.last.cloned().unwrap_or_default();
+        epoch.apply(advance);
+        epoch
     }
 
     /// A stored message, and its body as a piece shows it.
@@ -172,7 +181,7 @@ impl Recollection<'_> {
                 let kind = match section {
                     Section::Memory => Kind::Memory,
                     Section::Note => Kind::Note,
-                    Section::Context => Kind::Context,
+                    Section::Context | Section::State => Kind::Context,
                     Section::Gap => Kind::Gap,
                     Section::ToolData => Kind::StrayResult,
                 };

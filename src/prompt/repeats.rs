@@ -75,8 +75,7 @@ impl<'a> Repeats<'_, 'a> {
 
     fn is_exempt(&self, lead: &Message, call: usize) -> Result<bool, Error> {
         let lead = self.builder.memory.bodies.read(&lead.body)?;
-        Ok(lead.calls.get(call).and_then(|call| self.builder.request.result_caps.get(&call.name))
-            == Some(&ResultCap::Never))
+        Ok(lead.calls.get(call).and_then(|call| self.builder.result_cap(&call.name)) == Some(ResultCap::Never))
     }
 
     /// It names the result by its opening words, because a call's id may change and not every model sees it.

@@ -35,7 +35,9 @@ impl Recollection<'_> {
             stable_messages: 0,
             stable_tokens: Tokens::ZERO,
             omitted_pinned: 0,
-            omitted_messages: epoch.opening.as_ref().map_or(0, |opening| opening.summary.messages),
+            omitted_messages: epoch.omitted_messages(),
+            decision: epoch.state.decision,
+            notice: None,
             mode: epoch.state.mode,
         })
     }

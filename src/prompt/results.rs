@@ -63,18 +63,30 @@ impl Allowed {
 }
 
 impl Builder<'_> {
+    pub(super) fn usual_result(&self) -> Tokens {
+        self.room.share(self.shares().tool_result).max(SMALLEST_BUDGET)
+    }
+
+    pub(super) fn result_cap(&self, tool: &str) -> Option<ResultCap> {
+        self.request
+            .result_caps
+            .get(tool)
+            .copied()
+            .or_else(|| self.request.policy.tools.get(tool).map(|&cap| cap.into()))
+    }
+
     /// For a result of `tool`, whose `text` has `size` tokens.
     pub(super) fn allowed(&self, tool: &str, result: &Message, text: &str, size: Tokens) -> Allowed {
-        let (usual, fits) = (self.room.share(Share::RESULT), size <= self.room.ceiling);
+        let (usual, fits) = (self.usual_result(), size <= self.room.ceiling);
         let is_repeat = || {
             let first = self.memory.transcript.behind(result.body.digest.handle());
             first.is_some_and(|first| first.revision < result.revision) && size <= self.room.share(Share::REPEAT)
         };
         // To condense what the model has asked to read, or is about to edit, would only make it ask again.
         let is_needed_whole = || MemoryTool::called(tool).is_some() || is_repeat() || condense::is_source_code(text);
-        let tokens = match self.request.result_caps.get(tool) {
+        let tokens = match self.result_cap(tool) {
             Some(ResultCap::Never) if fits => return Allowed::WHOLE,
-            Some(&ResultCap::At(cap)) => self.margin.take_from(cap).min(self.room.ceiling).max(SMALLEST_BUDGET),
+            Some(ResultCap::At(cap)) => self.margin.take_from(cap).min(self.room.ceiling).max(SMALLEST_BUDGET),
             None if size > usual && fits && is_needed_whole() => Tokens::MAX,
             _ => usual,
         };

@@ -17,6 +17,7 @@ pub enum Section {
     Memory,
     Note,
     Context,
+    State,
     Gap,
     ToolData,
 }
@@ -27,6 +28,7 @@ impl Section {
             Self::Memory => "memcar-memory",
             Self::Note => "memcar-note",
             Self::Context => "memcar-context",
+            Self::State => "memcar-state",
             Self::Gap => "memcar-gap",
             Self::ToolData => "memcar-tool-data",
         }

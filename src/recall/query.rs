@@ -110,6 +110,16 @@ impl Query {
         }
     }
 
+    /// Makes it a question about the past, whatever its words.
+    pub fn insist(&mut self) {
+        self.cues |= 1 << Asked::Something as u32 | 1 << Asked::ToRemember as u32;
+    }
+
+    /// Whether it names no subject, as in "what exactly did I say?".
+    pub fn is_bare(&self) -> bool {
+        self.substance == 0
+    }
+
     pub fn is_follow_up(&self) -> bool {
         self.substance <= FOLLOW_UP_WORDS && self.asks(Asked::FollowUp) && self.asks(Asked::Something)
     }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::SessionId;
+use super::{SessionId, Topic};
 use crate::text::Digest;
 
 /// A position in one user's journal, from 1. It names the record there for good: revisions are never reused.
@@ -142,6 +142,11 @@ pub struct Header {
     pub source: String,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub metadata: BTreeMap<String, String>,
+    /// On its way in, a message with none takes that of the message before.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub topic: Option<Topic>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_notification: bool,
 }
 
 impl Header {
@@ -180,6 +185,11 @@ pub struct Message {
 impl Message {
     pub fn identity(&self) -> Digest {
         self.header.identity(&self.session, self.body.digest)
+    }
+
+    /// As it was stored, whatever that has been merged into since.
+    pub fn topic(&self) -> Topic {
+        self.header.topic.clone().unwrap_or_default()
     }
 
     pub fn is(&self, role: Role) -> bool {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Message, Revision, Role};
+use super::{Message, Revision, Thread, Topic, thread::Threads};
 use crate::text::Handle;
 
 pub type SessionId = Arc<str>;
@@ -17,6 +17,7 @@ pub struct Session {
     /// Abandoned ones included, in the order stored.
     stored: Vec<Revision>,
     by_id: HashMap<Box<str>, Revision>,
+    threads: Threads,
 }
 
 impl Session {
@@ -26,6 +27,10 @@ impl Session {
 
     pub fn stored(&self) -> &[Revision] {
         &self.stored
+    }
+
+    pub fn threads(&self) -> &Threads {
+        &self.threads
     }
 
     pub fn head(&self) -> Option<Revision> {
@@ -80,6 +85,34 @@ impl Transcript {
         self.session(session).map_or(&[], Session::path)
     }
 
+    pub fn head(&self, session: &str) -> Option<Revision> {
+        self.session(session)?.head()
+    }
+
+    /// The thread that a topic's messages are in, or else that of the session's newest turn.
+    pub fn thread(&self, session: &SessionId, topic: Option<&Topic>) -> Thread {
+        let topic = match (self.session(session).map(Session::threads), topic) {
+            (Some(threads), Some(topic)) => threads.resolve(topic).clone(),
+            (Some(threads), None) => threads.current(),
+            (None, topic) => topic.cloned().unwrap_or_default(),
+        };
+        Thread { session: session.clone(), topic }
+    }
+
+    pub fn turns(&self, thread: &Thread) -> &[Revision] {
+        self.session(&thread.session).map_or(&[], |session| session.threads.turns(&thread.topic))
+    }
+
+    pub fn notifications(&self, session: &str) -> &[Revision] {
+        self.session(session).map_or(&[], |session| session.threads.notifications())
+    }
+
+    pub fn merge_topics(&mut self, session: &str, from: &Topic, into: &Topic) {
+        if let Some(session) = self.sessions.get_mut(session) {
+            session.threads.merge(from, into);
+        }
+    }
+
     pub fn find(&self, session: &str, message_id: &str) -> Option<&Arc<Message>> {
         self.get(*self.session(session)?.by_id.get(message_id)?)
     }
@@ -102,16 +135,13 @@ impl Transcript {
         std::iter::successors(message.and_then(|revision| self.get(revision)), |message| self.get(message.parent?))
     }
 
-    pub fn newest(&self, session: &str, role: Role) -> Option<&Arc<Message>> {
-        self.resolve(self.path(session)).rfind(|message| message.is(role))
-    }
-
     /// Adds a message and makes it the head of its session.
     pub fn push(&mut self, message: Arc<Message>) {
         self.move_head(&message.session, message.parent);
         let session = self.sessions.entry(message.session.clone()).or_default();
         session.path.push(message.revision);
         session.stored.push(message.revision);
+        session.threads.push(&message);
         session.by_id.insert(message.header.id.as_str().into(), message.revision);
         self.keep(message);
     }
@@ -124,25 +154,26 @@ impl Transcript {
 
     pub fn move_head(&mut self, session: &str, head: Option<Revision>) {
         let Some(current) = self.session(session).filter(|session| session.head() != head) else { return };
-        let ancestors = std::iter::successors(head, |&revision| self.get(revision)?.parent);
         let (mut revived, mut shared) = (Vec::new(), 0);
-        for revision in ancestors {
-            if let Ok(at) = current.path.binary_search(&revision) {
+        for message in self.ancestry(head) {
+            if let Ok(at) = current.path.binary_search(&message.revision) {
                 shared = at + 1;
                 break;
             }
-            revived.push(revision);
+            revived.push(message.clone());
         }
-        let Some(Session { path, .. }) = self.sessions.get_mut(session) else { return };
+        let Some(Session { path, threads, .. }) = self.sessions.get_mut(session) else { return };
         self.abandoned.extend(path.drain(shared..));
-        for revision in revived.into_iter().rev() {
-            self.abandoned.remove(&revision);
-            path.push(revision);
+        threads.truncate(path.last().copied());
+        for message in revived.iter().rev() {
+            self.abandoned.remove(&message.revision);
+            path.push(message.revision);
+            threads.push(message);
         }
     }
 
     pub fn checkpoint(&self, session: &SessionId) -> Checkpoint {
-        Checkpoint { session: session.clone(), head: self.path(session).last().copied(), messages: self.messages.len() }
+        Checkpoint { session: session.clone(), head: self.head(session), messages: self.messages.len() }
     }
 
     /// Undoes what was done to the checkpoint's session since.

@@ -17,6 +17,7 @@ use crate::{
 };
 
 const GOAL_BYTES: usize = 400;
+const VERBATIM_BYTES: usize = 1_000;
 const QUOTE_BYTES: usize = 240;
 const CALL_BYTES: usize = 120;
 /// A longer sentence is kept by the clauses that hold something.
@@ -26,7 +27,7 @@ const ANSWER_BYTES: usize = 120;
 /// How much of one text is searched for items, and how many are taken from it.
 const SCANNED_BYTES: usize = 64 << 10;
 const ITEMS_PER_TEXT: usize = 48;
-/// A message that the caller rates this high is kept whole, whatever it says.
+/// A message that is rated this high is kept whole, whatever it says.
 const KEPT_WHOLE: f32 = 0.8;
 
 /// Each with its importance.
@@ -41,11 +42,14 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn read(&mut self, header: &Header, body: &Body) -> Found {
+    pub fn read(&mut self, header: &Header, body: &Body, importance: Option<f32>) -> Found {
+        if header.is_notification {
+            return vec![(Kind::Notification, 1.0, notification(body))];
+        }
         let text = text::clip(body.text.trim(), SCANNED_BYTES);
         let mut found = Found::new();
-        if header.role != Role::System && header.importance >= Some(KEPT_WHOLE) && !text.is_empty() {
-            found.push((Kind::KeyFact, 4.0, quote(text, GOAL_BYTES)));
+        if header.role != Role::System && importance >= Some(KEPT_WHOLE) && !text.is_empty() {
+            found.push((Kind::Verbatim, 1.0, quote(text, VERBATIM_BYTES)));
         }
         match header.role {
             Role::System => {}
@@ -122,6 +126,11 @@ impl Context {
         let written = calls.map(|call| text::clip(&call.arguments, SCANNED_BYTES)).chain([text]);
         found.extend(written.flat_map(ids).map(|id| (Kind::UsedId, 1.0, id.into())));
     }
+}
+
+/// As much of a notification as a prompt shows.
+pub fn notification(body: &Body) -> String {
+    quote(body.text.trim(), GOAL_BYTES)
 }
 
 /// The clauses of a sentence that hold a figure, a name or a requirement, and the figures and names alone.

@@ -4,12 +4,15 @@
 //! Bare names and numbers are cheap and age slowly, so they are what remains of the oldest turns.
 
 mod extract;
+mod written;
 
+pub use extract::notification;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+pub use written::{Author, Written};
 
 use crate::{
-    session::{Body, Message, Revision},
+    session::{Body, Message, Revision, Role},
     text::Tokens,
 };
 
@@ -22,6 +25,9 @@ const ITEM_BYTES: f32 = 25.0;
 pub enum Kind {
     /// The request that opened the session.
     Goal,
+    /// A message that matters too much to be cut up.
+    Verbatim,
+    Notification,
     Decision,
     OpenQuestion,
     Promise,
@@ -45,6 +51,8 @@ impl Kind {
     fn worth(self) -> (f32, f32) {
         match self {
             Self::Goal => (1_000.0, f32::INFINITY),
+            Self::Verbatim => (30.0, 1_000.0),
+            Self::Notification => (6.0, 60.0),
             Self::Decision => (8.0, 300.0),
             Self::OpenQuestion | Self::Promise => (6.0, 100.0),
             Self::KeyFact => (2.0, 300.0),
@@ -82,6 +90,7 @@ pub struct Summary {
     /// The newest message that was folded in.
     pub through: Option<Revision>,
     pub messages: u32,
+    pub user_turns: u32,
     context: extract::Context,
     /// Most valuable first, once [`Self::rank`] has run.
     pub items: Vec<Item>,
@@ -91,13 +100,15 @@ impl Summary {
     pub fn pass_over(&mut self, message: &Message) {
         self.through = self.through.max(Some(message.revision));
         self.messages += 1;
+        self.user_turns += u32::from(message.is(Role::User));
     }
 
-    pub fn fold(&mut self, message: &Message, body: &Body) {
+    /// `importance` is from 0 to 1. A notification is no turn, so it moves nothing on.
+    pub fn fold(&mut self, message: &Message, body: &Body, importance: Option<f32>) {
         let (source, folded) = (message.revision, self.messages);
         // From a sixteenth to sixteen times.
-        let stated = message.header.importance.map_or(1.0, |importance| 256_f32.powf(importance - 0.5));
-        let found = self.context.read(&message.header, body).into_iter().zip(0..);
+        let stated = importance.map_or(1.0, |importance| 256_f32.powf(importance - 0.5));
+        let found = self.context.read(&message.header, body, importance).into_iter().zip(0..);
         let item = |((kind, importance, text), at): ((Kind, f32, String), u32)| Item {
             kind,
             source,
@@ -106,7 +117,9 @@ impl Summary {
             text,
         };
         self.items.extend(found.map(item));
-        self.pass_over(message);
+        if !message.header.is_notification {
+            self.pass_over(message);
+        }
     }
 
     /// Orders the items by their worth for their size, and drops repeats and those that `share` could never show.
@@ -116,7 +129,7 @@ impl Summary {
             (worth * item.importance / (item.text.len() as f32 + ITEM_BYTES).sqrt()).log2()
                 - (self.messages - item.position.0) as f32 / half_life
         };
-        let newest_first = self.items.drain(..).sorted_by_key(|item| std::cmp::Reverse(item.position.0));
+        let newest_first = self.items.drain(..).sorted_by_key(|item| std::cmp::Reverse(item.source));
         let mut replaced = foldhash::HashSet::default();
         let current = newest_first.filter(|item| !item.kind.is_latest_only() || replaced.insert(item.kind));
         let best_first =

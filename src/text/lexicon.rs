@@ -5,6 +5,7 @@ use std::ops::Range;
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
 /// `C` is the kind of cue.
+#[derive(Debug)]
 pub struct Lexicon<C> {
     automaton: AhoCorasick,
     /// For each distinct phrase, the kinds that list it.

@@ -5,6 +5,7 @@ pub mod cues;
 pub mod dates;
 mod digest;
 pub mod html;
+mod language;
 mod lexicon;
 mod memo;
 mod pattern;
@@ -16,6 +17,7 @@ mod values;
 
 pub use bits::bits;
 pub use digest::{Digest, Handle};
+pub use language::Language;
 pub use lexicon::{Lexicon, blanked};
 pub use pattern::pattern;
 pub use split::{clip, passages, sentences};

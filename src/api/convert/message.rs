@@ -9,7 +9,7 @@ use crate::{
         page::PAGE_BYTES,
         time,
     },
-    memory::{Continue, Overview, Whole},
+    memory::{Continue, Whole},
     pb,
     session::{Body, Draft, Header, Part, PartKind, Role, ToolCall},
 };
@@ -29,6 +29,10 @@ fn draft(message: pb::Message, now: Timestamp) -> Result<Draft, Invalid> {
     if role != Role::Tool && !message.tool_call_id.is_empty() {
         return Err(Invalid::new("tool_call_id", "is only for ROLE_TOOL"));
     }
+    let is_text = role != Role::Tool && message.tool_calls.is_empty() && message.parts.is_empty();
+    if message.notification && (!is_text || message.content.trim().is_empty()) {
+        return Err(Invalid::new("notification", "needs content, and can have no ROLE_TOOL, tool_calls or parts"));
+    }
     let header = Header {
         id: field::at_most("id", message.id, NAME_BYTES)?,
         role,
@@ -38,6 +42,8 @@ fn draft(message: pb::Message, now: Timestamp) -> Result<Draft, Invalid> {
         importance: field::fraction("importance", message.importance)?,
         source: field::at_most("source", message.source, NAME_BYTES)?,
         metadata: field::metadata(message.metadata)?,
+        topic: message.topic.map(|topic| field::at_most("topic", topic.into(), NAME_BYTES)).transpose()?,
+        is_notification: message.notification,
     };
     let calls = field::each("tool_calls", message.tool_calls, |pb::ToolCall { id, name, arguments }| {
         Ok(ToolCall {
@@ -121,7 +127,8 @@ impl From<Body> for pb::Message {
 
 impl From<Whole> for pb::Message {
     fn from(Whole { message, body, parent_id }: Whole) -> Self {
-        let Header { id, role, name, tool_call_id, time, importance, source, metadata } = message.header.clone();
+        let Header { id, role, name, tool_call_id, time, importance, source, metadata, topic, is_notification } =
+            message.header.clone();
         Self {
             id,
             role: pb::Role::from(role).into(),
@@ -133,6 +140,8 @@ impl From<Whole> for pb::Message {
             source,
             metadata,
             parent_id,
+            topic: topic.map(|topic| topic.to_string()),
+            notification: is_notification,
             ..std::sync::Arc::unwrap_or_clone(body).into()
         }
     }
@@ -146,17 +155,5 @@ pub fn hollow(message: &mut pb::Message) {
     if message.encoded_len() > PAGE_BYTES {
         message.tool_calls.clear();
         message.parts.clear();
-    }
-}
-
-impl From<Overview> for pb::Session {
-    fn from(Overview { id, messages, ends, .. }: Overview) -> Self {
-        Self {
-            id: id.to_string(),
-            message_count: messages as u32,
-            start_time: ends.as_ref().map(|(first, _)| time::to_wire(first.header.time)),
-            last_time: ends.as_ref().map(|(_, head)| time::to_wire(head.header.time)),
-            head_message_id: ends.map(|(_, head)| head.header.id.clone()).unwrap_or_default(),
-        }
     }
 }

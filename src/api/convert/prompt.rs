@@ -6,7 +6,7 @@ use crate::{
     api::field::{self, Invalid, NAME_BYTES},
     memory::Built,
     pb,
-    prompt::{Cause, Kind, Limit, Mode, ResultCap, Shown},
+    prompt::{Cause, Decision, Kind, Limit, Mode, Notice, Reason, ResultCap, Shown},
     text::{Encoding, Tokenizer, Tokens},
 };
 
@@ -69,6 +69,29 @@ impl From<Mode> for pb::Mode {
     }
 }
 
+impl From<Decision> for pb::ModeDecision {
+    fn from(Decision { mode, reason }: Decision) -> Self {
+        let reason = match reason {
+            Reason::SetByHand => pb::ModeReason::SetByHand,
+            Reason::SetByPolicy => pb::ModeReason::SetByPolicy,
+            Reason::Verification => pb::ModeReason::Verification,
+            Reason::FollowUp => pb::ModeReason::FollowUp,
+            Reason::Documents => pb::ModeReason::Documents,
+            Reason::OlderMemory => pb::ModeReason::OlderMemory,
+            Reason::ManyTurns => pb::ModeReason::ManyTurns,
+            Reason::BudgetFilling => pb::ModeReason::BudgetFilling,
+            Reason::ShortSession => pb::ModeReason::ShortSession,
+        };
+        Self { mode: pb::Mode::from(mode).into(), reason: reason.into() }
+    }
+}
+
+impl From<Notice> for pb::CompactionNotice {
+    fn from(Notice { language, text, folded_messages, summary }: Notice) -> Self {
+        Self { text, summary, language: language.tag().into(), folded_message_count: folded_messages }
+    }
+}
+
 impl From<Encoding> for pb::Encoding {
     fn from(encoding: Encoding) -> Self {
         match encoding {
@@ -88,12 +111,14 @@ impl From<Cause> for pb::EpochCause {
             Cause::BudgetChanged => Self::BudgetChanged,
             Cause::Erasure => Self::Erasure,
             Cause::ModeChanged => Self::ModeChanged,
+            Cause::Requested => Self::Requested,
+            Cause::TopicsMerged => Self::TopicsMerged,
         }
     }
 }
 
 impl From<Built> for pb::BuildPromptResponse {
-    fn from(Built { prompt, references, message_ids }: Built) -> Self {
+    fn from(Built { prompt, references, message_ids, revision }: Built) -> Self {
         let mut layers = pb::LayerTokens { tools: prompt.tool_tokens.0, ..Default::default() };
         let convert = |(shown, references): (Shown, Vec<_>)| {
             let (kind, layer) = match shown.kind {
@@ -127,6 +152,9 @@ impl From<Built> for pb::BuildPromptResponse {
             omitted_pinned_count: prompt.omitted_pinned,
             omitted_message_count: prompt.omitted_messages,
             mode: pb::Mode::from(prompt.mode).into(),
+            decision: prompt.decision.map(Into::into),
+            notice: prompt.notice.map(Into::into),
+            revision: revision.unwrap_or_default().0,
         }
     }
 }

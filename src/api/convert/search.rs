@@ -75,6 +75,7 @@ impl From<Status> for pb::GetStatusResponse {
             embedder_model: model,
             embedder_problem: problem,
             embedder_reads_chinese: reads_chinese,
+            ..Self::default()
         }
     }
 }

@@ -64,6 +64,20 @@ impl Keys {
     }
 }
 
+pub fn records_of_users_after(user: Option<&UserKey>) -> Range<Vec<u8>> {
+    user.map_or(b"r".into(), |user| Keys::of(user).record(Revision(u64::MAX)))..b"s".into()
+}
+
+/// Whose record a key names.
+pub fn user_in(key: &[u8]) -> Option<UserKey> {
+    let mut rest = key.get(1..)?;
+    let mut name = || {
+        let length = u16::from_be_bytes(rest.split_off(..2)?.try_into().ok()?);
+        String::from_utf8(rest.split_off(..length.into())?.into()).ok()
+    };
+    Some(UserKey { tenant: name()?, user: name()? })
+}
+
 /// All the chunks of one value.
 pub fn under(prefix: Vec<u8>) -> Range<Vec<u8>> {
     let end = [&prefix[..], &u32::MAX.to_be_bytes()].concat();

@@ -86,6 +86,11 @@ impl Journal for Embedded {
         keys::joined(store.db.range(Keys::of(user).records_after(after))).map(decode).collect()
     }
 
+    fn next_user(&self, after: Option<&UserKey>) -> Result<Option<UserKey>, Error> {
+        let found = self.store.read().db.range(keys::records_of_users_after(after)).keys().next();
+        Ok(found.transpose().map_err(unreadable)?.and_then(|key| keys::user_in(&key)))
+    }
+
     fn blob(&self, user: &UserKey, digest: Digest) -> Result<Arc<Body>, Error> {
         let found = keys::joined(self.store.read().db.scan_prefix(Keys::of(user).blob(digest))).next();
         record::decode_blob(&found.ok_or_else(|| Error::Unreadable("a blob is missing".into()))?.map_err(unreadable)?.1)

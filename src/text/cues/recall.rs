@@ -10,6 +10,14 @@ const PLEASANTRY: &str = "thanks|thank you|thx|cheers|hi|hello|hey|bye|goodbye|g
     谢谢|多谢|感谢|你好|您好|再见|拜拜|早上好|晚安|好的|好啊|好吧|嗯|哈哈|明白|知道了|收到|没问题|不客气|可以|继续|接着说|\
     太好了|不错|辛苦了|没事|是的|对的|非常";
 
+/// The user wants to check what was said, in the words that were used.
+pub const VERIFY: &str = "what exactly did i|what exactly did you|what exactly did we|exactly what i said|\
+    exactly what you said|what did i say|what did i tell you|what did you say|what did we say|what did i write|\
+    did i really say|did i actually say|didn't i say|didn't you say|my exact words|your exact words|exact wording|\
+    word for word|quote me|quote what|read back|read it back|read that back|original message|original wording|\
+    double-check what|double check what|verify what|check what i said|check what you said|\
+    核对|核实一下|上次说的|刚才说的|之前说的|原话|我的原文|一字不差|怎么说的|到底说了什么|说过什么|是不是说过|确认一下我说";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Said {
     FirstPerson,
@@ -153,5 +161,6 @@ pub const ASKED: &[(Asked, &str)] = &[
         you mentioned|i mentioned|please|\
         请问|什么|哪些|哪个|哪里|多少|怎么样|怎么|告诉我|帮我|还记得|来着|一下",
     ),
+    (Asked::Filler, VERIFY),
     (Asked::Pleasantry, PLEASANTRY),
 ];

@@ -1,0 +1,84 @@
+//! The RPCs that build a prompt.
+
+use jiff::Timestamp;
+use tonic::Status;
+
+use super::{
+    convert::{self, document, message, prompt as convert_prompt},
+    field::{self, Invalid},
+    service::Service,
+};
+use crate::{
+    memory::{Append, Compact, RequestId, Steering},
+    pb,
+    prompt::Request,
+    text::Tokens,
+};
+
+impl Service {
+    pub(super) async fn prompt(&self, wire: pb::BuildPromptRequest) -> Result<pb::BuildPromptResponse, Status> {
+        let request_id = convert::request_id("BuildPrompt", &wire.request_id, &wire)?;
+        self.build(wire, request_id, None).await
+    }
+
+    pub(super) async fn decide(&self, wire: pb::DecideModeRequest) -> Result<pb::DecideModeResponse, Status> {
+        let preview = pb::BuildPromptRequest { preview: true, ..required(wire.prompt)? };
+        Ok(pb::DecideModeResponse { decision: self.build(preview, None, None).await?.decision })
+    }
+
+    pub(super) async fn compact(&self, wire: pb::CompactSessionRequest) -> Result<pb::CompactSessionResponse, Status> {
+        let id = wire.prompt.as_ref().map_or("", |prompt| &prompt.request_id);
+        let request_id = convert::request_id("CompactSession", id, &wire)?;
+        let summary = Some(wire.summary.trim().to_owned()).filter(|summary| !summary.is_empty());
+        let compact = Compact { summary, rebuild: wire.rebuild };
+        Ok(pb::CompactSessionResponse {
+            prompt: Some(self.build(required(wire.prompt)?, request_id, Some(compact)).await?),
+        })
+    }
+
+    async fn build(
+        &self,
+        mut wire: pb::BuildPromptRequest,
+        request_id: Option<RequestId>,
+        compact: Option<Compact>,
+    ) -> Result<pb::BuildPromptResponse, Status> {
+        let clock = Timestamp::now();
+        let now = field::time("now", wire.now)?.unwrap_or(clock);
+        let documents = document::for_prompt(&mut wire, &self.defaults.collections, now)?;
+        let limit = convert_prompt::limit(&wire);
+        let (user, session) = convert::session_scope(wire.scope)?;
+        let policies = self.defaults.policies.current();
+        let policy = match wire.policy.as_str() {
+            "" => policies.of_tenant(&user.tenant),
+            name => policies.named(name).ok_or_else(|| Invalid::new("policy", "names no policy of this server"))?,
+        };
+        let append = Append {
+            session: session.clone(),
+            from: message::continuation(wire.after_message_id, wire.from_start)?,
+            messages: message::drafts(wire.messages, now)?,
+            clock,
+            request: request_id.filter(|_| !wire.preview),
+        };
+        let request = Request {
+            session,
+            system: wire.system,
+            tools: wire.tools,
+            result_caps: convert_prompt::result_caps(wire.result_caps)?,
+            turn_context: wire.turn_context,
+            now,
+            zone: field::time_zone(&wire.time_zone, &self.defaults.time_zone)?,
+            documents,
+            budget: limit?.into(),
+            policy: policy.clone(),
+            tokenizer: convert_prompt::tokenizer(&wire.model, wire.encoding)?,
+            model: wire.model,
+            reported: (wire.reported_prompt_tokens > 0).then_some(Tokens(wire.reported_prompt_tokens)),
+        };
+        let steering = Steering { mode: convert_prompt::mode(wire.mode)?, compact, preview: wire.preview };
+        Ok(self.memory.build_prompt(&user, append, &request, steering).await?.into())
+    }
+}
+
+fn required(prompt: Option<pb::BuildPromptRequest>) -> Result<pb::BuildPromptRequest, Invalid> {
+    prompt.ok_or_else(|| Invalid::new("prompt", "is required"))
+}
