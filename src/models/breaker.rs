@@ -5,9 +5,11 @@ use std::{sync::Arc, thread, time::Duration};
 
 use parking_lot::Mutex;
 
-use super::backoff::backoff;
+use super::{Unavailable, backoff::backoff};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
+/// A server that asks for a longer rest is tried again all the same.
+const LONGEST_REST: Duration = Duration::from_secs(600);
 
 #[derive(Default)]
 pub(super) struct Breaker(Arc<Mutex<Health>>);
@@ -25,18 +27,23 @@ impl Breaker {
         self.0.lock().problem.clone()
     }
 
+    pub fn check(&self) -> Result<(), Unavailable> {
+        self.problem().map(Unavailable).map_or(Ok(()), Err)
+    }
+
     pub fn succeeded(&self) {
         self.0.lock().failures = 0;
     }
 
-    /// Opens the breaker until `trial` passes.
-    pub fn open(&self, problem: String, trial: impl Fn() -> bool + Send + 'static) {
+    /// Opens the breaker for at least `rest`, and until `trial` passes.
+    pub fn open(&self, problem: String, rest: Duration, trial: impl Fn() -> bool + Send + 'static) {
         if self.0.lock().problem.replace(problem.clone()).is_some() {
             return;
         }
         tracing::warn!(problem, "a model endpoint is failing");
         let health = Arc::downgrade(&self.0);
         let recover = move || {
+            thread::sleep(rest.min(LONGEST_REST));
             while let Some(wait) = health.upgrade().map(|health| health.lock().next_wait()) {
                 thread::sleep(wait);
                 if let Some(health) = health.upgrade().filter(|_| trial()) {

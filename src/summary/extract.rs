@@ -152,7 +152,7 @@ fn key_facts(sentence: &str, importance: f32, found: &mut Found) {
 }
 
 /// A comma inside a number or a date parts nothing, and neither does one after a few words.
-fn clauses(sentence: &str) -> Vec<&str> {
+pub(super) fn clauses(sentence: &str) -> Vec<&str> {
     let (mut clauses, mut start) = (Vec::new(), 0);
     for (at, mark) in sentence.match_indices(['，', '；', ',', ';']) {
         let rest = &sentence[at + mark.len()..];

@@ -3,6 +3,7 @@
 //! Each message is read once, when it leaves. Its items then compete with all the others, and lose worth as they age.
 //! Bare names and numbers are cheap and age slowly, so they are what remains of the oldest turns.
 
+pub mod check;
 mod extract;
 mod written;
 

@@ -1,7 +1,7 @@
 //! The embedder's settings, and the source of vectors that they name.
 
 use std::{
-    env, fs,
+    env,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -9,6 +9,7 @@ use std::{
 use anyhow::{Context, ensure};
 
 use super::{download, endpoint::Client};
+use crate::models::remote;
 
 #[derive(clap::Args, Clone)]
 pub struct EmbedderArgs {
@@ -33,9 +34,7 @@ pub struct EmbedderArgs {
 }
 
 fn deadline(text: &str) -> anyhow::Result<Duration> {
-    let deadline: Duration = text.parse::<jiff::SignedDuration>()?.try_into()?;
-    ensure!(!deadline.is_zero() && deadline.as_secs_f32() <= 60.0, "it must be above zero and at most a minute");
-    Ok(deadline)
+    remote::parse_deadline(text, Duration::from_secs(60))
 }
 
 pub(super) enum Source {
@@ -64,8 +63,8 @@ impl EmbedderArgs {
     }
 
     fn api_key(&self) -> anyhow::Result<Option<String>> {
-        let Some(file) = &self.embedder_api_key_file else { return Ok(self.embedder_api_key.clone()) };
-        fs::read_to_string(file).map(Some).context("cannot read --embedder-api-key-file")
+        remote::api_key(self.embedder_api_key.as_deref(), self.embedder_api_key_file.as_deref())
+            .context("cannot read --embedder-api-key-file")
     }
 }
 

@@ -58,11 +58,6 @@ pub struct Status {
     pub reads_chinese: bool,
 }
 
-/// The model does not answer at the moment. The message holds no key and none of the texts.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Error(String);
-
 /// Some models embed a question differently from the text that answers it.
 #[derive(Clone, Copy)]
 enum Role {

@@ -4,8 +4,8 @@ use std::{path::Path, sync::Arc};
 
 use anyhow::Context;
 
-use super::{Error, Role, args::Source, download, endpoint::Endpoint, local::Local, probe::Abilities};
-use crate::recall::vectors::Vector;
+use super::{Role, args::Source, download, endpoint::Endpoint, local::Local, probe::Abilities};
+use crate::{models::Unavailable, recall::vectors::Vector};
 
 pub struct Model {
     id: u64,
@@ -66,7 +66,7 @@ impl Model {
     }
 
     /// One answer for each text, at low priority. A text that gets `None` always will; after an error, try again later.
-    pub async fn embed_batch(&self, texts: Vec<String>) -> Result<Vec<Option<Vector>>, Error> {
+    pub async fn embed_batch(&self, texts: Vec<String>) -> Result<Vec<Option<Vector>>, Unavailable> {
         let filled = texts.iter().filter(|text| !is_blank(text)).map(|text| text.trim().into()).collect();
         let vectors = match &self.backend {
             Backend::Local(local) => local.embed_batch(filled).await,

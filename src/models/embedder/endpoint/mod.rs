@@ -1,6 +1,6 @@
 //! A model behind an endpoint: deadlines, circuit breakers, and finding the text that spoils a batch.
 
-pub(super) mod client;
+mod client;
 
 use std::{
     sync::{Arc, LazyLock},
@@ -10,9 +10,8 @@ use std::{
 pub use client::Client;
 use client::Failure;
 
-use super::Error;
 use crate::{
-    models::{background::Lanes, breaker::Breaker},
+    models::{Unavailable, background::Lanes, breaker::Breaker},
     recall::vectors::Vector,
     text::clip,
 };
@@ -52,9 +51,9 @@ impl Endpoint {
         self.guarded(&self.queries, self.query_deadline, call).ok()?.pop()?
     }
 
-    pub async fn embed_batch(self: &Arc<Self>, texts: Vec<String>) -> Result<Vec<Option<Vector>>, Error> {
+    pub async fn embed_batch(self: &Arc<Self>, texts: Vec<String>) -> Result<Vec<Option<Vector>>, Unavailable> {
         // Checked before the wait for a lane too, as the lanes may be held by calls that are timing out.
-        self.batches.problem().map(Error).map_or(Ok(()), Err)?;
+        self.batches.check()?;
         let this = self.clone();
         LANES.run(move || this.guarded(&this.batches, BATCH_DEADLINE, || this.embed_all(&texts))).await
     }
@@ -70,12 +69,14 @@ impl Endpoint {
         breaker: &Breaker,
         trial_deadline: Duration,
         work: impl FnOnce() -> Result<T, Failure>,
-    ) -> Result<T, Error> {
-        breaker.problem().map(Error).map_or(Ok(()), Err)?;
+    ) -> Result<T, Unavailable> {
+        breaker.check()?;
         work().inspect(|_| breaker.succeeded()).map_err(|failure| {
             let client = self.client.clone();
-            breaker.open(failure.to_string(), move || client.call(&[TRIAL], trial_deadline).is_ok());
-            Error(failure.to_string())
+            breaker.open(failure.to_string(), failure.retry_after(), move || {
+                client.call(&[TRIAL], trial_deadline).is_ok()
+            });
+            Unavailable(failure.to_string())
         })
     }
 

@@ -9,7 +9,7 @@ use axum::http::HeaderMap;
 use serde_json::{Value, json};
 
 use super::{
-    super::{Embedder, Model, State, endpoint::client::embeddings_url, sentences::CHINESE},
+    super::{Embedder, Model, State, sentences::CHINESE},
     mock::{Mock, Reply},
     start, until,
 };
@@ -144,12 +144,4 @@ async fn a_script_is_read_only_if_meaning_wins_over_letters() {
     mock.answer(move |_, request| embed_by(request, meaning));
     let (embedder, model) = connect(&mock, &[]).await;
     assert!(embedder.status().reads_chinese && model.reads("我的 iPhone 屏幕坏了") && !model.reads("Где мой заказ?"));
-}
-
-#[test]
-fn the_url_may_be_a_host_a_base_or_the_whole_address() {
-    for given in ["http://host:1", "http://host:1/v1/", "http://host:1/v1/embeddings"] {
-        assert_eq!(embeddings_url(given).unwrap(), "http://host:1/v1/embeddings");
-    }
-    assert_eq!(embeddings_url("https://host/a/b?version=2").unwrap(), "https://host/a/b/embeddings?version=2");
 }
