@@ -28,7 +28,8 @@ async fn explain(chat: &Chat, epoch: u32, prompt_number: u32) -> Result<ExplainP
 /// What the last prompt of an epoch did with a message.
 async fn fate(chat: &Chat, epoch: u32, session: &str, id: &str) -> (Vec<OriginKind>, Absence, u32) {
     let (message_session_id, message_id) = (session.into(), id.into());
-    let request = ExplainPromptRequest { scope: chat.scope(), epoch, prompt_number: 0, message_session_id, message_id };
+    let request =
+        ExplainPromptRequest { scope: chat.scope(), epoch, message_session_id, message_id, ..Default::default() };
     let fate = chat.client().explain_prompt(request).await.unwrap().into_inner().fate.unwrap();
     (fate.shown_as().collect(), fate.absence(), fate.folded_at_epoch)
 }
@@ -127,7 +128,7 @@ async fn every_prompt_is_replayed_and_every_compaction_is_listed() {
 
     let (stored, mut folded, mut page_token) = (chat.messages().await, 0, String::new());
     for pair in prompts.windows(2).filter(|pair| pair[0].epoch != pair[1].epoch) {
-        let request = ListCompactionsRequest { scope: chat.scope(), page_size: 1, page_token };
+        let request = ListCompactionsRequest { scope: chat.scope(), page_size: 1, page_token, topic: None };
         let page = chat.client().list_compactions(request).await.unwrap().into_inner();
         let oldest_kept = pair[1].all(OriginKind::Verbatim)[0].0;
         let end = stored.iter().position(|message| message.id == oldest_kept.id).unwrap();

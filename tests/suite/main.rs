@@ -4,10 +4,12 @@
 
 mod pod;
 
+mod auto;
 mod bad_input;
 mod branches;
 mod budgets;
 mod cli;
+mod compacting;
 mod condensing;
 mod crashes;
 mod documents;
@@ -20,17 +22,21 @@ mod facts;
 mod history;
 mod isolation;
 mod large_content;
+mod life_cycle;
 mod messages;
 mod modes;
 mod notes;
+mod policies;
 mod quoting;
 mod random_histories;
 mod ranking;
 mod recall;
 mod retries;
 mod serving;
+mod session_state;
 mod storage;
 mod summaries;
 mod tokens;
 mod tool_calls;
 mod tool_results;
+mod topics;

@@ -113,7 +113,14 @@ async fn sessions_are_listed_by_page_in_the_order_that_they_began() {
     let second = page(first.next_page_token).await;
 
     let (id, head_message_id) = ("zebra".into(), "head".into());
-    let zebra = Session { id, message_count: 2, start_time: at(start), last_time: at(last), head_message_id };
+    let zebra = Session {
+        id,
+        message_count: 2,
+        start_time: at(start),
+        last_time: at(last),
+        head_message_id,
+        ..first.sessions[0].clone()
+    };
     assert_eq!(first.sessions[0], zebra);
     let ids: Vec<_> = first.sessions.iter().chain(&second.sessions).map(|session| &session.id).collect();
     assert_eq!(ids, ["zebra", "aardvark", "mole"]);

@@ -113,6 +113,11 @@ impl Chat {
         Ok(response.into_inner().message.unwrap())
     }
 
+    pub async fn roll_back(&self, target: roll_back_session_request::Target) -> Result<(), Status> {
+        let request = RollBackSessionRequest { scope: self.scope(), target: Some(target), ..Default::default() };
+        self.client().roll_back_session(request).await.map(drop)
+    }
+
     pub async fn sessions(&self) -> Vec<Session> {
         let request = ListSessionsRequest { scope: self.scope(), ..Default::default() };
         self.client().list_sessions(request).await.unwrap().into_inner().sessions
