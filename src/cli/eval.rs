@@ -1,33 +1,48 @@
-//! `memcar eval`: asks the questions of labelled sets through the real prompt path, and scores what the prompts hold.
+//! `memcar eval`: scores what real prompts hold, for the built-in dialogues, labelled questions or labelled facts.
 
+mod dialogues;
+mod facts;
+mod recall;
+mod replay;
 mod report;
+mod suite;
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use itertools::Itertools;
 
-use self::report::{Outcome, Report};
+use self::report::Table;
 use super::client::{self, Client, answer};
-use super::labelled::{self, Conversation, Question};
+use super::labelled::{self, Conversation};
 use super::serve::{Config, Scratch};
-use super::stdio;
-use crate::api::time::to_wire;
-use crate::pb::{BuildPromptRequest, EmbedderState, GetStatusRequest, Message, Role, Scope};
+use crate::pb::{BuildPromptResponse, EmbedderState, GetStatusRequest};
+
+const QUESTION_BUDGETS: &[u32] = &[500, 1000, 2000, 4000];
+const DIALOGUE_BUDGETS: &[u32] = &[3000];
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Labelled sets, as JSON Lines; - is standard input
-    #[arg(required = true)]
+    /// Sets of labelled questions, as JSON Lines; - is standard input. With none, the built-in dialogues are played
     files: Vec<PathBuf>,
-    /// The budgets at which to ask each question, in tokens
-    #[arg(long, value_name = "N,…", value_delimiter = ',', default_value = "500,1000,2000,4000")]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    /// Measure how many of the labelled facts in these dialogues outlast compactions
+    #[arg(long, value_name = "FILE", requires = "filler", conflicts_with = "files")]
+    facts: Option<PathBuf>,
+    /// The conversations that are played before and after each dialogue of --facts
+    #[arg(long, value_name = "FILE", requires = "facts", conflicts_with = "files")]
+    filler: Option<PathBuf>,
+    /// The fewest compactions after each dialogue of --facts
+    #[arg(long, value_name = "N", default_value_t = 2, requires = "facts", conflicts_with = "files")]
+    compactions: u32,
+    /// The modes in which to play the built-in dialogues
+    #[arg(long, value_name = "MODE,…", value_delimiter = ',', conflicts_with_all = ["files", "facts"])]
+    #[arg(default_value = "auto,compact,summary,retrieval,full")]
+    modes: Vec<suite::Mode>,
+    /// The budgets of the prompts, in tokens [default: 500,1000,2000,4000 for questions, or else 3000]
+    #[arg(long, value_name = "N,…", value_delimiter = ',', value_parser = clap::value_parser!(u32).range(1..))]
     budgets: Vec<u32>,
-    /// Print one line of JSON for each file, instead of tables
+    /// Print one line of JSON instead of each table
     #[arg(long)]
     json: bool,
     /// Test this running server instead of a throwaway one. The sets stay stored there, in the tenant memcar-eval
@@ -41,19 +56,38 @@ pub struct Args {
     config: Config,
 }
 
-type Set<'a> = (&'a Path, Vec<Conversation>);
+enum Input<'a> {
+    Suite,
+    Questions(Vec<(&'a Path, Vec<Conversation>)>),
+    Facts(facts::Set),
+}
+
+impl Args {
+    fn read(&self) -> anyhow::Result<Input<'_>> {
+        if let Some((facts, filler)) = self.facts.as_ref().zip(self.filler.as_ref()) {
+            return facts::Set::read(facts, filler).map(Input::Facts);
+        }
+        let sets: Vec<_> =
+            self.files.iter().map(|path| labelled::read(path).map(|set| (&**path, set))).try_collect()?;
+        Ok(if sets.is_empty() { Input::Suite } else { Input::Questions(sets) })
+    }
+
+    fn budgets_or(&self, default: &[u32]) -> Vec<u32> {
+        if self.budgets.is_empty() { default } else { &self.budgets }.iter().copied().sorted().dedup().collect()
+    }
+}
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
     // A fault in the last file should not cost the minutes that the others take.
-    let sets: Vec<Set> = args.files.iter().map(|path| labelled::read(path).map(|set| (&**path, set))).try_collect()?;
+    let input = args.read()?;
     if let Some(address) = &args.address {
         if let Some(flag) = typed_server_flag() {
             bail!("{flag} cannot change a server that is already running; leave out either it or --address");
         }
-        return evaluate(address, &sets, &args).await;
+        return evaluate(address, &input, &args).await;
     }
     let server = Scratch::start(&args.config, args.keep.as_deref()).await?;
-    let evaluated = evaluate(&server.address().to_string(), &sets, &args).await;
+    let evaluated = evaluate(&server.address().to_string(), &input, &args).await;
     evaluated.and(server.stop().await)
 }
 
@@ -64,67 +98,31 @@ fn typed_server_flag() -> Option<String> {
     flags.find(|flag| std::env::args_os().any(|typed| typed.to_string_lossy().split('=').next() == Some(flag)))
 }
 
-async fn evaluate(address: &str, sets: &[Set<'_>], args: &Args) -> anyhow::Result<()> {
-    let mut client = client::connect(address).await?;
-    let budgets: Vec<_> = args.budgets.iter().copied().sorted().dedup().collect();
-    for (path, conversations) in sets {
-        let bar = progress_bar(budgets.len() * conversations.iter().map(|one| one.questions.len()).sum::<usize>())?;
-        let mut outcomes = Vec::new();
-        for conversation in conversations {
-            let asked = ask_all(&mut client, conversation, &budgets, &bar).await;
-            outcomes.extend(asked.with_context(|| format!("{}: conversation {:?}", path.display(), conversation.id))?);
+async fn evaluate(address: &str, input: &Input<'_>, args: &Args) -> anyhow::Result<()> {
+    let client = &mut client::connect(address).await?;
+    match input {
+        Input::Suite => {
+            for budget in args.budgets_or(DIALOGUE_BUDGETS) {
+                suite::measure(client, &args.modes, budget).await?.print(args.json)?;
+            }
         }
-        drop(bar);
-        let report = Report::new(path, embedder(&mut client).await?, &budgets, &outcomes);
-        stdio::print(&(if args.json { serde_json::to_string(&report)? } else { report.table() } + "\n"))?;
+        Input::Questions(sets) => {
+            for (path, set) in sets {
+                recall::measure(client, path, set, &args.budgets_or(QUESTION_BUDGETS)).await?.print(args.json)?;
+            }
+        }
+        Input::Facts(set) => {
+            for budget in args.budgets_or(DIALOGUE_BUDGETS) {
+                facts::measure(client, set, budget, args.compactions).await?.print(args.json)?;
+            }
+        }
     }
     Ok(())
 }
 
-async fn ask_all<'a>(
-    client: &mut Client,
-    conversation: &'a Conversation,
-    budgets: &[u32],
-    bar: &ProgressBar,
-) -> anyhow::Result<Vec<Outcome<'a>>> {
-    let user = labelled::store(client, conversation).await?;
-    // The user's id is a hash over the ids of the stored sessions, so none of them has it.
-    let scope = Scope { session_id: user.user_id.clone(), ..user };
-    let texts: HashMap<_, _> =
-        conversation.messages().map(|message| (&message.id, squeeze(&message.content))).collect();
-    let mut outcomes = Vec::new();
-    // Budgets are the outer loop, so that no question is timed right after itself.
-    for (&budget, question) in budgets.iter().cartesian_product(&conversation.questions) {
-        let evidence: Vec<_> = question.evidence.iter().filter_map(|id| texts.get(id)).collect();
-        outcomes.push(ask(client, &scope, question, &evidence, budget).await?);
-        bar.inc(1);
-    }
-    Ok(outcomes)
-}
-
-async fn ask<'a>(
-    client: &mut Client,
-    scope: &Scope,
-    question: &'a Question,
-    evidence: &[&String],
-    budget: u32,
-) -> anyhow::Result<Outcome<'a>> {
-    let request = BuildPromptRequest {
-        scope: Some(scope.clone()),
-        messages: vec![Message { role: Role::User.into(), content: question.text.clone(), ..Message::default() }],
-        max_prompt_tokens: budget,
-        now: Some(to_wire(question.time)),
-        preview: true,
-        ..BuildPromptRequest::default()
-    };
-    let started = Instant::now();
-    let prompt = answer(client.build_prompt(request).await).with_context(|| format!("at a budget of {budget}"))?;
-    let latency = started.elapsed();
-
-    let shown = squeeze(&prompt.messages.iter().map(|message| &message.content).join("\n"));
-    let found = evidence.iter().filter(|text| shown.contains(text.as_str())).count();
-    let recall = found as f64 / evidence.len() as f64;
-    Ok(Outcome { category: &question.category, budget, recall, tokens: prompt.token_count, latency })
+/// All the text of a prompt, squeezed.
+fn shown(prompt: &BuildPromptResponse) -> String {
+    squeeze(&prompt.messages.iter().map(|message| &message.content).join("\n"))
 }
 
 /// Folds white space, so that a match does not depend on how lines are laid out.
@@ -142,7 +140,7 @@ async fn embedder(client: &mut Client) -> anyhow::Result<Option<String>> {
 }
 
 /// Drawn on standard error, and only if that is a terminal.
-fn progress_bar(prompts: usize) -> anyhow::Result<ProgressBar> {
-    let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} prompts, {eta} left")?;
-    Ok(ProgressBar::new(prompts as u64).with_style(style).with_finish(ProgressFinish::AndClear))
+fn progress_bar(steps: usize, noun: &'static str) -> anyhow::Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} {msg}, {eta} left")?;
+    Ok(ProgressBar::new(steps as u64).with_message(noun).with_style(style).with_finish(ProgressFinish::AndClear))
 }

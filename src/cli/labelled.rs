@@ -10,18 +10,17 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, bail, ensure};
 use jiff::Timestamp;
 use prost::Message as _;
-use serde_json::Value;
 
 use super::client::{Client, answer};
-use super::stdio;
+use super::json_lines::{self, Field};
 use crate::api::time::to_wire;
 use crate::pb::{AppendMessagesRequest, Message, Role, Scope, WaitUntilIdleRequest};
 
 /// Keeps labelled conversations apart from a server's real users.
-const TENANT: &str = "memcar-eval";
+pub const TENANT: &str = "memcar-eval";
 /// Keeps a long session under the limit of one request.
 const BATCH_MESSAGES: usize = 200;
 const NO_CATEGORY: &str = "uncategorised";
@@ -67,8 +66,7 @@ impl Conversation {
 }
 
 pub fn read(path: &Path) -> anyhow::Result<Vec<Conversation>> {
-    let text = String::from_utf8(stdio::read(path)?).context("the file must be saved as UTF-8");
-    text.and_then(|text| parse(&text)).with_context(|| path.display().to_string())
+    json_lines::read(path, parse)
 }
 
 /// Stores a conversation as a user of its own, unless it is there already, and waits for the background work.
@@ -89,34 +87,33 @@ pub async fn store(client: &mut Client, conversation: &Conversation) -> anyhow::
 }
 
 fn parse(text: &str) -> anyhow::Result<Vec<Conversation>> {
-    let lines = text.trim_start_matches('\u{feff}').lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
-    let conversations: Vec<_> = lines
-        .map(|(line, number)| conversation(line).with_context(|| format!("line {number}")))
-        .collect::<anyhow::Result<_>>()?;
+    let conversations = json_lines::records(text, conversation)?;
     ensure!(conversations.iter().any(|conversation| !conversation.questions.is_empty()), "it holds no questions");
     Ok(conversations)
 }
 
-fn conversation(line: &str) -> anyhow::Result<Conversation> {
-    let value: Value = serde_json::from_str(line).map_err(|error| {
-        anyhow!("the JSON is broken at column {}; each line must hold one whole conversation", error.column())
-    })?;
-    let root = Field { value: &value, path: String::new() };
+pub fn conversation(root: Field) -> anyhow::Result<Conversation> {
     let mut ids = HashSet::new();
     let sessions = root.get("sessions").each(|field| session(field, &mut ids))?;
     let last = sessions.last().context("sessions is empty")?.time;
-    let questions = root.get("questions").each(|field| question(field, &ids, last))?;
+    let questions =
+        root.get("questions").optional(|list| list.each(|field| question(field, &ids, last)))?.unwrap_or_default();
     Ok(Conversation { id: root.get("id").text()?, sessions, questions })
 }
 
 fn session(field: Field, ids: &mut HashSet<String>) -> anyhow::Result<Session> {
     let time = field.get("time").time()?;
-    let messages = field.get("messages").each(|field| {
+    let messages = messages(&field, time, ids)?;
+    Ok(Session { id: field.get("id").text()?, time, messages })
+}
+
+/// The `messages` of a record. Their ids join `ids`, and must be new there.
+pub fn messages(record: &Field, time: Timestamp, ids: &mut HashSet<String>) -> anyhow::Result<Vec<Message>> {
+    record.get("messages").each(|field| {
         let message = message(&field, time)?;
         ensure!(ids.insert(message.id.clone()), "{}.id is used twice in the conversation", field.path);
         Ok(message)
-    })?;
-    Ok(Session { id: field.get("id").text()?, time, messages })
+    })
 }
 
 fn message(field: &Field, time: Timestamp) -> anyhow::Result<Message> {
@@ -150,46 +147,6 @@ fn question(field: Field, ids: &HashSet<String>, default_time: Timestamp) -> any
         evidence,
         time: field.get("time").optional(Field::time)?.unwrap_or(default_time),
     })
-}
-
-/// A JSON value that knows where it stands, so that an error can say so. A missing one is null.
-struct Field<'a> {
-    value: &'a Value,
-    path: String,
-}
-
-impl Field<'_> {
-    fn get(&self, name: &str) -> Self {
-        let path = if self.path.is_empty() { name.to_owned() } else { format!("{}.{name}", self.path) };
-        Self { value: &self.value[name], path }
-    }
-
-    fn optional<T>(&self, read: impl Fn(&Self) -> anyhow::Result<T>) -> anyhow::Result<Option<T>> {
-        (!self.value.is_null() && self.value != "").then(|| read(self)).transpose()
-    }
-
-    fn each<T>(&self, mut read: impl FnMut(Self) -> anyhow::Result<T>) -> anyhow::Result<Vec<T>> {
-        let items = self.value.as_array().ok_or_else(|| self.must_be("a list"))?;
-        items.iter().enumerate().map(|(at, value)| read(Self { value, path: format!("{}[{at}]", self.path) })).collect()
-    }
-
-    /// Many sets number their ids and categories.
-    fn text(&self) -> anyhow::Result<String> {
-        match self.value {
-            Value::String(text) if !text.trim().is_empty() => Ok(text.clone()),
-            Value::Number(number) => Ok(number.to_string()),
-            _ => Err(self.must_be("text that is not empty")),
-        }
-    }
-
-    fn time(&self) -> anyhow::Result<Timestamp> {
-        let time = self.value.as_str().and_then(|text| text.parse().ok());
-        time.ok_or_else(|| self.must_be("a time with its offset, such as 2024-05-08T13:56:00Z"))
-    }
-
-    fn must_be(&self, expected: &str) -> anyhow::Error {
-        anyhow!("{} {} be {expected}", self.path, if self.value.is_null() { "is missing; it must" } else { "must" })
-    }
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ mod documents;
 mod eval;
 mod fit;
 mod import;
+mod json_lines;
 mod labelled;
 mod placement;
 mod prompt;
@@ -40,7 +41,7 @@ enum Command {
     Condense(condense::Args),
     /// Manage the reference documents of a running server
     Documents(documents::Args),
-    /// Measure recall on labelled conversations
+    /// Measure what prompts hold, on the built-in dialogues or on labelled files
     Eval(eval::Args),
     /// Refit the ranker's weights to labelled conversations
     Fit(fit::Args),

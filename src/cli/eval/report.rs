@@ -1,6 +1,7 @@
-//! Sums up how the questions of one labelled set fared.
+//! Sums up how the questions of one labelled set fared, and lays out the tables of every measure.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::path::Path;
 use std::time::Duration;
 
@@ -8,6 +9,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::cli::show::count;
+use crate::cli::stdio;
 
 /// One question at one budget.
 pub struct Outcome<'a> {
@@ -61,18 +63,17 @@ impl<'a> Report<'a> {
             p99_ms: latency(99),
         }
     }
+}
 
-    /// A column for each budget. Labels come last, where their width cannot push a column aside.
-    pub fn table(&self) -> String {
-        let row = |figures: &ByBudget, decimals: usize, label: &str| {
-            format!("{}  {label}\n", figures.values().map(|figure| format!("{figure:>9.decimals$}")).join(""))
-        };
-        let embedder = self.embedder.as_deref().unwrap_or("words alone");
+impl Table for Report<'_> {
+    /// A column for each budget.
+    fn table(&self) -> String {
+        let row = |figures: &ByBudget, decimals, label: &str| row(figures.values(), decimals, label);
         let categories = self.categories.iter().map(|(name, category)| {
             row(&category.recall, 3, &format!("  {name} ({})", count(category.questions, "question")))
         });
         [
-            format!("{}: {}, {embedder}\n", self.file, count(self.questions, "question")),
+            title(&format!("{}: {}", self.file, count(self.questions, "question")), self.embedder.as_deref()),
             row(&self.recall.keys().map(|&budget| (budget, budget.into())).collect(), 0, "budget"),
             row(&self.recall, 3, "recall"),
             categories.collect(),
@@ -84,12 +85,45 @@ impl<'a> Report<'a> {
     }
 }
 
+/// Figures that can be printed for a person, or as JSON.
+pub trait Table: Serialize {
+    fn table(&self) -> String;
+
+    fn print(&self, as_json: bool) -> anyhow::Result<()> {
+        stdio::print(&(if as_json { serde_json::to_string(self)? } else { self.table() } + "\n"))
+    }
+}
+
+pub fn title(subject: &str, embedder: Option<&str>) -> String {
+    format!("{subject}, {}\n", embedder.unwrap_or("words alone"))
+}
+
+/// The label comes last, where its width cannot push a column aside.
+pub fn row(figures: impl IntoIterator<Item = impl Display>, decimals: usize, label: &str) -> String {
+    format!("{}  {label}\n", figures.into_iter().map(|figure| format!("{figure:>10.decimals$}")).join(""))
+}
+
+/// The row that names the columns.
+pub fn heads<'a>(names: impl IntoIterator<Item = &'a str>, label: &str) -> String {
+    // Of a text, a precision is the most characters to show.
+    row(names, 10, label)
+}
+
+/// The mean to three decimals; not a number if there are no figures.
+pub fn average(figures: impl IntoIterator<Item = impl Into<f64>>) -> f64 {
+    rounded(mean(&figures.into_iter().map(Into::into).collect_vec()))
+}
+
+pub fn rounded(figure: f64) -> f64 {
+    (figure * 1e3).round() / 1e3
+}
+
 /// `sum_up` gets at least one figure, in rising order. Its result is kept to three decimals.
 fn by_budget(outcomes: &[&Outcome], figure: impl Fn(&Outcome) -> f64, sum_up: impl Fn(&[f64]) -> f64) -> ByBudget {
     let groups = outcomes.iter().map(|outcome| (outcome.budget, figure(outcome))).into_group_map();
     let summed = groups.into_iter().map(|(budget, mut figures)| {
         figures.sort_by(f64::total_cmp);
-        (budget, (sum_up(&figures) * 1e3).round() / 1e3)
+        (budget, rounded(sum_up(&figures)))
     });
     summed.collect()
 }
