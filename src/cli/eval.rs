@@ -10,13 +10,13 @@ mod suite;
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use itertools::Itertools;
 
 use self::report::Table;
 use super::client::{self, Client, answer};
 use super::labelled::{self, Conversation};
 use super::serve::{Config, Scratch};
+use super::stdio;
 use crate::pb::{BuildPromptResponse, EmbedderState, GetStatusRequest};
 
 const QUESTION_BUDGETS: &[u32] = &[500, 1000, 2000, 4000];
@@ -39,6 +39,9 @@ pub struct Args {
     #[arg(long, value_name = "MODE,…", value_delimiter = ',', conflicts_with_all = ["files", "facts"])]
     #[arg(default_value = "auto,compact,summary,retrieval,full")]
     modes: Vec<suite::Mode>,
+    /// Print the last prompt of each built-in dialogue that fails, and what it lacks
+    #[arg(long, conflicts_with_all = ["files", "facts", "json"])]
+    explain: bool,
     /// The budgets of the prompts, in tokens [default: 500,1000,2000,4000 for questions, or else 3000]
     #[arg(long, value_name = "N,…", value_delimiter = ',', value_parser = clap::value_parser!(u32).range(1..))]
     budgets: Vec<u32>,
@@ -103,7 +106,11 @@ async fn evaluate(address: &str, input: &Input<'_>, args: &Args) -> anyhow::Resu
     match input {
         Input::Suite => {
             for budget in args.budgets_or(DIALOGUE_BUDGETS) {
-                suite::measure(client, &args.modes, budget).await?.print(args.json)?;
+                let report = suite::measure(client, &args.modes, budget).await?;
+                if args.explain {
+                    stdio::print(&report.failures())?;
+                }
+                report.print(args.json)?;
             }
         }
         Input::Questions(sets) => {
@@ -137,10 +144,4 @@ async fn embedder(client: &mut Client) -> anyhow::Result<Option<String>> {
         eprintln!("memcar: the embedder is unavailable, so recall went by words alone: {}", status.embedder_problem);
     }
     Ok((status.embedder_state() == EmbedderState::Ready).then_some(status.embedder_model))
-}
-
-/// Drawn on standard error, and only if that is a terminal.
-fn progress_bar(steps: usize, noun: &'static str) -> anyhow::Result<ProgressBar> {
-    let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} {msg}, {eta} left")?;
-    Ok(ProgressBar::new(steps as u64).with_message(noun).with_style(style).with_finish(ProgressFinish::AndClear))
 }

@@ -1,4 +1,4 @@
-//! `memcar eval` scores a labelled set by what real prompts hold.
+//! `memcar eval` scores labelled sets and its own dialogues by what real prompts hold.
 
 use std::{fs, process::Output};
 
@@ -21,23 +21,67 @@ fn labelled_set() -> String {
     json!({ "id": "ada", "sessions": sessions.collect::<Vec<_>>(), "questions": questions }).to_string()
 }
 
-/// Runs on a thread of its own, so that a mock endpoint can answer meanwhile.
+/// One value is replaced, one is too short, one is not said literally, and one is the assistant's. Three count.
+fn labelled_facts() -> String {
+    let messages = json!([
+        { "id": "m0", "role": "user", "text": "Book a table for 4 at Zanzibar at 19:30." },
+        { "id": "m1", "role": "assistant", "text": "Zanzibar has a table on the terrace." },
+        { "id": "m2", "role": "user", "text": "Move the table to 20:15 tomorrow, under the name Okonkwo." },
+    ]);
+    let facts = json!([
+        { "message": "m0", "key": "seats", "value": "4" },
+        { "message": "m0", "key": "place", "value": "Zanzibar Grill", "said": "Zanzibar" },
+        { "message": "m0", "key": "time", "value": "19:30" },
+        { "message": "m1", "key": "area", "value": "terrace" },
+        { "message": "m2", "key": "time", "value": "20:15", "replaces": "m0" },
+        { "message": "m2", "key": "date", "value": "2024-05-09" },
+        { "message": "m2", "key": "name", "value": "Okonkwo" },
+    ]);
+    json!({ "id": "dinner", "messages": messages, "facts": facts }).to_string()
+}
+
+fn filler(messages: usize) -> String {
+    let messages = ["user", "assistant"].iter().cycle().zip(0..messages).map(|(role, id)| {
+        json!({ "id": id, "role": role, "text": "the garden looks a little greener after all of that rain" })
+    });
+    let session = json!({ "id": "s", "time": "2024-05-08T12:00:00Z", "messages": messages.collect::<Vec<_>>() });
+    json!({ "id": "garden", "sessions": [session] }).to_string()
+}
+
 async fn eval(set: &str, flags: &[&str]) -> Output {
+    eval_among(&[("set.jsonl", set)], &[&["set.jsonl"], flags].concat()).await
+}
+
+async fn eval_facts(facts: &str, filler: &str, flags: &[&str]) -> Output {
+    let files = [("facts.jsonl", facts), ("filler.jsonl", filler)];
+    eval_among(&files, &[&["--facts", "facts.jsonl", "--filler", "filler.jsonl", "--json"], flags].concat()).await
+}
+
+/// Runs on a thread of its own, so that a mock endpoint can answer meanwhile.
+async fn eval_among(files: &[(&str, &str)], arguments: &[&str]) -> Output {
     let dir = tempfile::tempdir().unwrap();
-    fs::write(dir.path().join("set.jsonl"), set).unwrap();
+    for (name, text) in files {
+        fs::write(dir.path().join(name), text).unwrap();
+    }
     let mut command = memcar();
-    command.current_dir(dir.path()).args(["eval", "set.jsonl"]).args(flags);
+    command.current_dir(dir.path()).arg("eval").args(arguments);
     tokio::task::spawn_blocking(move || command.output().unwrap()).await.unwrap()
 }
 
 async fn report(flags: &[&str]) -> Value {
-    let output = eval(&labelled_set(), &[&["--json"], flags].concat()).await;
+    figures(eval(&labelled_set(), &[&["--json"], flags].concat()).await)
+}
+
+fn figures(output: Output) -> Value {
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     serde_json::from_slice(&output.stdout).unwrap()
 }
 
 async fn complaint(set: &str, flags: &[&str]) -> String {
-    let output = eval(set, flags).await;
+    refusal(eval(set, flags).await)
+}
+
+fn refusal(output: Output) -> String {
     assert_eq!((output.status.code(), &*output.stdout), (Some(1), &b""[..]));
     String::from_utf8(output.stderr).unwrap()
 }
@@ -117,5 +161,59 @@ async fn a_faulty_set_or_budget_is_refused_with_its_place() {
     ] {
         let complaint = complaint(set, flags).await;
         assert!(complaint.contains(expected), "{complaint}");
+    }
+}
+
+#[tokio::test]
+async fn on_the_built_in_dialogues_auto_takes_at_most_two_fifths_of_the_tokens_of_full_history() {
+    /// What `auto` reaches by words alone. It guards against a step back; the aim is above 0.9.
+    const SCORE_FLOOR: f64 = 0.5;
+
+    let report = figures(eval_among(&[], &["--modes", "auto,full", "--json"]).await);
+
+    let figure = |mode: &str, name: &str| report["modes"][mode][name].as_f64().unwrap();
+    assert!(report["dialogues"].as_u64().unwrap() >= 50);
+    assert_eq!((figure("history", "score"), figure("full", "score")), (1.0, 0.0), "the window alone must not score");
+    assert!(figure("auto", "score") >= SCORE_FLOOR, "{:#}", report["modes"]["auto"]);
+    assert!(figure("auto", "token_share") <= 0.4, "{:#}", report["modes"]["auto"]);
+    assert!(figure("auto", "bill") < figure("history", "bill"), "{:#}", report["modes"]["auto"]);
+}
+
+#[tokio::test]
+async fn facts_count_if_they_are_final_and_the_user_said_them() {
+    let report = figures(eval_facts(&labelled_facts(), &filler(600), &["--budgets", "1000"]).await);
+
+    assert_eq!(report["values"], 3);
+    assert_eq!(report["repeated_request"], json!({ "kept": 1.0, "unaided_values": 2, "unaided_kept": 1.0 }));
+    assert_eq!(report["summary"], json!({ "kept": 1.0, "unaided_values": 3, "unaided_kept": 1.0 }));
+}
+
+#[tokio::test]
+async fn facts_are_lost_where_no_memory_fits() {
+    let report = figures(eval_facts(&labelled_facts(), &filler(600), &["--budgets", "70"]).await);
+
+    assert_eq!((&report["repeated_request"]["unaided_kept"], &report["summary"]["kept"]), (&json!(0.0), &json!(0.0)));
+}
+
+#[tokio::test]
+async fn faulty_facts_or_filler_are_refused_with_their_place() {
+    let (facts, filler) = (labelled_facts(), filler(10));
+    let second = |right, wrong| format!("{facts}\n{}", facts.replace(right, wrong));
+
+    for (facts, filler, expected) in [
+        (
+            &*second(r#""message":"m1""#, r#""message":"m7""#),
+            &*filler,
+            r#"facts.jsonl: line 2: facts[3].message is "m7""#,
+        ),
+        (&second(r#""replaces":"m0""#, r#""replaces":[]"#), &filler, "facts.jsonl: line 2: facts[4].replaces must be"),
+        (&second(r#""key""#, r#""slot""#), &filler, "facts.jsonl: line 2: facts[0].key is missing"),
+        ("", &filler, "facts.jsonl: it holds no value"),
+        (&facts, &facts, "filler.jsonl: line 1: sessions is missing"),
+        (&facts, &filler, "the filler is too short for 2 compactions"),
+        (&facts, "", "the filler is too short"),
+    ] {
+        let refusal = refusal(eval_facts(facts, filler, &[]).await);
+        assert!(refusal.contains(expected), "{refusal}");
     }
 }

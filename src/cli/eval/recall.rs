@@ -9,10 +9,11 @@ use indicatif::ProgressBar;
 use itertools::Itertools;
 
 use super::report::{Outcome, Report};
-use super::{embedder, progress_bar, shown, squeeze};
+use super::{embedder, shown, squeeze};
 use crate::api::time::to_wire;
 use crate::cli::client::{Client, answer};
 use crate::cli::labelled::{self, Conversation, Question};
+use crate::cli::show::progress_bar;
 use crate::pb::{BuildPromptRequest, Message, Role, Scope};
 
 pub async fn measure<'a>(

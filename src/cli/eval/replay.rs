@@ -1,15 +1,16 @@
 //! Plays messages into a session as an application would, with a prompt for each user turn.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::Context;
 use jiff::Timestamp;
 use tokio::task::JoinSet;
 
-use super::progress_bar;
 use crate::api::time::to_wire;
 use crate::cli::client::{Client, answer};
 use crate::cli::labelled::TENANT;
+use crate::cli::show::progress_bar;
 use crate::pb::{
     BuildPromptRequest, BuildPromptResponse, EpochCause, Message, Mode, Role, Scope, WaitUntilIdleRequest,
 };
@@ -98,7 +99,7 @@ pub async fn side_by_side<T: Send + 'static>(
     let bar = progress_bar(sessions.len(), "sessions")?;
     let mut waiting = sessions.into_iter().enumerate().map(|(at, session)| async move { (at, session.await) });
     let mut running: JoinSet<_> = waiting.by_ref().take(SESSIONS_AT_ONCE).collect();
-    let mut results = std::collections::BTreeMap::new();
+    let mut results = BTreeMap::new();
     while let Some((at, result)) = running.join_next().await.transpose()? {
         results.insert(at, result?);
         running.extend(waiting.next());

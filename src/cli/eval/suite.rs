@@ -12,7 +12,7 @@ use super::replay::{Replay, side_by_side};
 use super::report::{Table, average, heads, rounded, row, title};
 use super::{embedder, shown};
 use crate::cli::client::Client;
-use crate::cli::show::count;
+use crate::cli::show::{self, count};
 use crate::pb;
 
 /// A budget that no built-in dialogue comes near.
@@ -53,8 +53,15 @@ struct Figures {
     last_token_share: f64,
     /// With prefix caching, as a share of sending full history without it.
     bill: f64,
-    /// For each dialogue that failed, what its prompt lacked.
-    missed: BTreeMap<String, Vec<String>>,
+    /// By the id of the dialogue.
+    missed: BTreeMap<String, Miss>,
+}
+
+#[derive(Serialize)]
+struct Miss {
+    lacks: Vec<String>,
+    #[serde(skip)]
+    prompt: pb::BuildPromptResponse,
 }
 
 pub async fn measure(client: &mut Client, modes: &[Mode], budget: u32) -> anyhow::Result<Report> {
@@ -98,11 +105,12 @@ impl Mode {
 impl Figures {
     /// `played` and `history` each have one replay for each of `dialogues`.
     fn new(dialogues: &[Arc<Dialogue>], played: &[Replay], history: &[Replay]) -> Self {
-        let lacks = dialogues.iter().zip(played).map(|(dialogue, replay)| {
+        let misses = dialogues.iter().zip(played).filter_map(|(dialogue, replay)| {
             let shown = shown(&replay.last);
-            (dialogue.id.clone(), dialogue.needs.iter().filter(|need| !shown.contains(*need)).cloned().collect_vec())
+            let lacks = dialogue.needs.iter().filter(|need| !shown.contains(*need)).cloned().collect_vec();
+            (!lacks.is_empty()).then(|| (dialogue.id.clone(), Miss { lacks, prompt: replay.last.clone() }))
         });
-        let missed: BTreeMap<_, _> = lacks.filter(|(_, lacks)| !lacks.is_empty()).collect();
+        let missed: BTreeMap<_, _> = misses.collect();
         let score = |dialogue: &Arc<Dialogue>| f64::from(!missed.contains_key(&dialogue.id));
         let groups = dialogues.iter().flat_map(|one| {
             [format!("language {}", one.language), format!("kind {}", one.kind)].map(|group| (group, score(one)))
@@ -120,6 +128,16 @@ impl Figures {
             bill: share(|ours, whole| ours.bill / whole.tokens),
             missed,
         }
+    }
+}
+
+impl Report {
+    pub fn failures(&self) -> String {
+        let misses = self.modes.iter().flat_map(|(mode, figures)| figures.missed.iter().map(move |miss| (mode, miss)));
+        let explained = misses.map(|(mode, (id, Miss { lacks, prompt }))| {
+            format!("# {id} in {} mode lacks {lacks:?}\n\n{}\n", <&str>::from(mode), show::prompt(prompt))
+        });
+        explained.collect()
     }
 }
 
