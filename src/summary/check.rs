@@ -184,9 +184,10 @@ fn fits(text: &str, most: Tokens) -> bool {
     Encoding::O200k.fits(text, most)
 }
 
-/// The speaker that opens `line`, and the rest.
+/// The role that opens `line`, as in "user:" or "user (Ada):", and the rest.
 fn spoken(line: &str) -> Option<(&'static str, &str)> {
-    let (name, said) = line.split_once(':')?;
+    let (label, said) = line.split_once(':')?;
+    let name = label.split_once(" (").filter(|_| label.ends_with(')')).map_or(label, |(role, _)| role);
     Some((SPEAKERS.into_iter().find(|speaker| speaker.eq_ignore_ascii_case(name))?, said.trim_start()))
 }
 

@@ -23,6 +23,7 @@ mod history;
 mod isolation;
 mod large_content;
 mod life_cycle;
+mod llm;
 mod messages;
 mod modes;
 mod notes;

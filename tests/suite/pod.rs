@@ -3,6 +3,7 @@
 mod chat;
 mod endpoint;
 mod inputs;
+mod llm;
 mod prompt;
 mod refusal;
 
@@ -25,7 +26,7 @@ use tempfile::TempDir;
 use tokio::sync::oneshot;
 use tonic::transport::{Channel, Endpoint};
 
-pub use self::{chat::Chat, endpoint::*, inputs::*, prompt::*, refusal::Refusal};
+pub use self::{chat::Chat, endpoint::*, inputs::*, llm::*, prompt::*, refusal::Refusal};
 
 pub type Client = MemoryServiceClient<Channel>;
 

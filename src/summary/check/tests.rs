@@ -2,7 +2,7 @@ use super::*;
 
 const FLAT: &str = "user: I am looking for a flat in Leeds with a garden. Keep it under 800,000.\n\
     assistant: I found 14 flats. Shall I book a viewing?\n\
-    user: Yes, for eight people on 2024-05-03 at 7 pm.";
+    user (Ada): Yes, for eight people on 2024-05-03 at 7 pm.";
 const FLAT_ZH: &str =
     "user: 我想在杭州买一套带花园的房子，预算控制在80万以内。\nassistant: 好的，我找到了14套房子，周末可以看房。";
 const VIEWING: &str = "A viewing is booked for 8 people on May 3, 2024 at 19:00.";

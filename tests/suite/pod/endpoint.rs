@@ -1,4 +1,4 @@
-//! A stand-in for an OpenAI-compatible embeddings endpoint, and for the model hub, on a loopback port.
+//! A stand-in for an OpenAI-compatible endpoint, and for the model hub, on a loopback port.
 
 use std::sync::Arc;
 
@@ -11,6 +11,8 @@ use axum::{
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::{net::TcpListener, sync::watch, task::JoinHandle};
+
+use super::llm;
 
 /// All that its models know: the words of one row mean the same.
 const SYNONYMS: [&[&str]; 3] = [&["beagle", "dog"], &["cello", "instrument"], &["tram", "commute"]];
@@ -29,14 +31,15 @@ pub enum Mood {
 
 pub struct MockEndpoint {
     pub url: String,
-    shared: Arc<Shared>,
+    pub(super) shared: Arc<Shared>,
     task: JoinHandle<()>,
 }
 
-struct Shared {
+pub(super) struct Shared {
     mood: watch::Sender<Mood>,
     embedded: Mutex<Vec<String>>,
     authorization: Mutex<String>,
+    pub chat: Mutex<llm::Desk>,
 }
 
 impl MockEndpoint {
@@ -47,9 +50,13 @@ impl MockEndpoint {
             mood: watch::Sender::new(mood),
             embedded: Mutex::default(),
             authorization: Mutex::default(),
+            chat: Mutex::default(),
         });
-        let routes =
-            Router::new().route("/v1/embeddings", post(embeddings)).fallback(download).with_state(shared.clone());
+        let routes = Router::new()
+            .route("/v1/embeddings", post(embeddings))
+            .route("/v1/chat/completions", post(llm::completions))
+            .fallback(download)
+            .with_state(shared.clone());
         Self { url, shared, task: tokio::spawn(async { axum::serve(listener, routes).await.unwrap() }) }
     }
 
@@ -82,7 +89,8 @@ impl Drop for MockEndpoint {
 
 impl Shared {
     /// The answer that the mood gives in place of the right one.
-    async fn fault(&self) -> Option<(StatusCode, String)> {
+    pub async fn fault(&self, headers: &HeaderMap) -> Option<(StatusCode, String)> {
+        *self.authorization.lock() = headers.get(AUTHORIZATION).map_or("", |value| value.to_str().unwrap()).into();
         let mood = *self.mood.subscribe().wait_for(|mood| *mood != Mood::Silent).await.unwrap();
         match mood {
             Mood::Failing(status) => Some((StatusCode::from_u16(status).unwrap(), "out of order".into())),
@@ -92,13 +100,12 @@ impl Shared {
     }
 }
 
-async fn download(State(shared): State<Arc<Shared>>) -> (StatusCode, String) {
-    shared.fault().await.unwrap_or((StatusCode::NOT_FOUND, String::new()))
+async fn download(State(shared): State<Arc<Shared>>, headers: HeaderMap) -> (StatusCode, String) {
+    shared.fault(&headers).await.unwrap_or((StatusCode::NOT_FOUND, String::new()))
 }
 
 async fn embeddings(State(shared): State<Arc<Shared>>, headers: HeaderMap, body: String) -> (StatusCode, String) {
-    *shared.authorization.lock() = headers.get(AUTHORIZATION).map_or("", |value| value.to_str().unwrap()).into();
-    if let Some(fault) = shared.fault().await {
+    if let Some(fault) = shared.fault(&headers).await {
         return fault;
     }
     if body.contains(UNEMBEDDABLE) {
