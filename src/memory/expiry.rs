@@ -10,6 +10,7 @@ use super::{Error, Memory, Target, User};
 use crate::{
     journal::{Record, UserKey},
     policies::{Policies, Watched},
+    prompt::{Advance, Control},
     session::{Revision, SessionId},
 };
 
@@ -68,8 +69,16 @@ impl Memory {
 fn expired(journal: &[(Revision, Record)], period: SignedDuration) -> Vec<SessionId> {
     let mut last_stored = HashMap::default();
     for (_, record) in journal {
-        if let Record::Message(message) | Record::Original(message) = record {
-            last_stored.insert(&message.session, message.stored);
+        match record {
+            Record::Message(message) | Record::Original(message) => {
+                _ = last_stored.insert(&message.session, message.stored)
+            }
+            Record::Control { session, control: Control::State { time, .. } } => _ = last_stored.insert(session, *time),
+            // A turn context can be all that a session holds.
+            Record::Prompt(Advance { session, time: Some(time), .. }) => {
+                _ = last_stored.entry(session).or_insert(*time)
+            }
+            _ => {}
         }
     }
     let now = Timestamp::now();

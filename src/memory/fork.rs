@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use itertools::Itertools;
 use jiff::Timestamp;
 
@@ -12,6 +13,7 @@ use crate::{
     profile::{FactId, Profile},
     prompt::Control,
     session::{Bodies, Message, Revision, Role, SessionId},
+    summary::Written,
 };
 
 #[derive(Debug)]
@@ -54,16 +56,15 @@ impl User {
         };
         let originals = self.originals_before(&fork.from, last.revision);
         let mut records = originals.map(|original| Record::Original(copy(original, None))).collect_vec();
-        let mut parent = None;
-        for message in &branch {
-            let message = copy(message, parent);
+        let (mut parent, mut copies) = (None, HashMap::default());
+        for original in &branch {
+            let message = copy(original, parent);
             parent = Some(message.revision);
+            copies.insert(original.revision, message.revision);
             records.push(Record::Message(message));
         }
-        let slots = self.controls(&fork.from).state_at(&self.transcript, Some(last.revision), self.revision);
-        if !slots.is_empty() {
-            records.push(Record::Control { session: fork.to.clone(), control: Control::State { head: parent, slots } });
-        }
+        let controls = self.controls_of_copies(&fork, &copies).into_iter();
+        records.extend(controls.map(|control| Record::Control { session: fork.to.clone(), control }));
         // A copy is not the user saying it anew, so what was deleted stays deleted.
         let deleted = self.deleted_facts_in(&branch)?;
         records.extend(
@@ -72,6 +73,24 @@ impl User {
         records.extend(fork.request.map(|request| request.receipt(Some(&fork.to), std::slice::from_ref(&head_id))));
         self.commit(records)?;
         Ok(head_id)
+    }
+
+    /// The source's mode, and the states and written summaries that rest on the copied messages alone.
+    fn controls_of_copies(&self, fork: &Fork, copies: &HashMap<Revision, Revision>) -> Vec<Control> {
+        let (controls, time) = (self.controls(&fork.from), fork.clock);
+        let mode = controls.mode().map(|mode| Control::Mode { mode: Some(mode), time });
+        let states = controls.states().filter_map(|(head, slots)| {
+            let head = if let Some(head) = head { Some(*copies.get(head)?) } else { None };
+            Some(Control::State { head, slots: slots.clone(), time })
+        });
+        let topics = self.transcript.session(&fork.from).into_iter().flat_map(|session| session.threads().topics());
+        let threads = topics.sorted().map(|(topic, _)| self.transcript.thread(&fork.from, Some(topic)));
+        let summaries =
+            threads.flat_map(|thread| controls.summaries(&self.transcript, &thread)).filter_map(|written| {
+                let (first, last) = (*copies.get(&written.first)?, *copies.get(&written.last)?);
+                Some(Control::Summary(Written { first, last, ..written.clone() }.into()))
+            });
+        mode.into_iter().chain(states).chain(summaries).collect()
     }
 
     /// What `Condense` kept for a session, whose handles its messages may hold. Only these have no id.

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     journal::{Record, UserKey},
-    prompt::{Builder, Control, Epoch, Mode, Prompt, Recollection, Request, Surroundings},
+    prompt::{Builder, Control, Epoch, Mode, Position, Prompt, Recollection, Request, Surroundings},
     session::{Revision, Thread},
     summary::{Author, Written},
 };
@@ -95,7 +95,7 @@ impl User {
         staged.steer(&thread, request, &steering)?;
         let last = staged.user.last_epoch(&thread);
         let memory = staged.user.recollection(around);
-        let builder = Builder::new(request, memory, staged.user.controls(&thread.session), thread.clone(), last)?;
+        let builder = Builder::new(request, memory, staged.user.position(thread.clone()))?;
         let advance = match &steering.compact {
             Some(compact) => builder.compact(compact.summary.as_deref())?,
             None => builder.advance()?,
@@ -113,13 +113,18 @@ impl User {
         Ok(Built { revision: Some(self.revision), ..built })
     }
 
+    fn position(&self, thread: Thread) -> Position<'_> {
+        let (branch, controls) = (self.transcript.path(&thread.session), self.controls(&thread.session));
+        Position { branch, controls, last: self.last_epoch(&thread), thread }
+    }
+
     fn last_epoch(&self, thread: &Thread) -> Option<&Epoch> {
         self.epochs.get(&thread_key(thread)).map(|running| &running.epoch)
     }
 
     /// The prompt that was committed with the receipt at `receipt_at`.
     fn prompt_again(&self, receipt_at: Revision, request: &Request, around: Surroundings) -> Result<Prompt, Error> {
-        let (memory, controls) = (self.recollection(around), self.controls(&request.session));
+        let memory = self.recollection(around);
         let committed = self.read_journal(Revision(receipt_at.0.saturating_sub(2)))?.into_iter().next();
         if let Some((_, Record::Prompt(advance))) = committed {
             let thread = advance.thread();
@@ -131,14 +136,18 @@ impl User {
             for PastPrompt { advance, .. } in earlier.iter().take_while(|past| past.revision.next() < receipt_at) {
                 epoch.apply(advance);
             }
-            let prompt = Builder::new(request, memory, controls, thread, Some(&epoch))?.render(&advance)?;
+            // The system messages that opened the session then may have been abandoned since.
+            let newest = advance.steps.last().map_or(advance.state.newest, |step| step.last);
+            let mut branch = Vec::from_iter(self.transcript.ancestry(Some(newest)).map(|message| message.revision));
+            branch.reverse();
+            let then = Position { branch: &branch, last: Some(&epoch), ..self.position(thread) };
+            let prompt = Builder::new(request, memory, then)?.render(&advance)?;
             if !memory.has_lost_a_document_of(&prompt) {
                 return Ok(prompt);
             }
         }
         // That prompt quoted something which has been erased since.
-        let thread = self.transcript.thread(&request.session, None);
-        let builder = Builder::new(request, memory, controls, thread.clone(), self.last_epoch(&thread))?;
+        let builder = Builder::new(request, memory, self.position(self.transcript.thread(&request.session, None)))?;
         Ok(builder.render(&builder.advance()?)?)
     }
 }

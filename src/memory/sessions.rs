@@ -104,7 +104,7 @@ impl User {
             }
             self.control(
                 session,
-                Control::State { head: self.transcript.head(session), slots: slots.into() },
+                Control::State { head: self.transcript.head(session), slots: slots.into(), time: Timestamp::now() },
                 request,
             )?;
         }
@@ -152,8 +152,10 @@ impl User {
         let slots = Some(state_as_of(revision)).filter(|then| *then != state_as_of(self.revision));
         let moved =
             (head != self.transcript.head(session)).then(|| Record::HeadMoved { session: session.clone(), head });
-        let restored =
-            slots.map(|slots| Record::Control { session: session.clone(), control: Control::State { head, slots } });
+        let restored = slots.map(|slots| Record::Control {
+            session: session.clone(),
+            control: Control::State { head, slots, time: Timestamp::now() },
+        });
         let receipt = request.map(|request| request.receipt(Some(session), &[]));
         self.commit([moved, restored, receipt].into_iter().flatten().collect())
     }

@@ -8,7 +8,7 @@ use super::{Error, Memory, User, cache::Lease};
 use crate::{
     models::Llm,
     prompt::{Control, Due, is_section},
-    session::{Bodies, Message, Revision, Role, Thread, newer_than},
+    session::{Bodies, Header, Message, Revision, Role, Thread, newer_than},
     summary::{Author, Written},
     text::{self, Encoding, Tokens},
 };
@@ -75,13 +75,17 @@ impl User {
         if let Some(assignment) = assign(lines.process_results(|lines| within(piece, lines))?) {
             return Ok(Some(assignment));
         }
-        let size: Tokens = summaries.iter().map(|it| Encoding::default().count(&it.text)).sum();
-        let older = summaries.iter().filter(|it| it.author == Author::Model).dropping_back(1);
-        let older = within(piece, older.map(|it| (it.first, it.last, format!("{}\n", it.text))));
+        // What a model has failed to merge stays as it is.
+        let given_up = summaries.iter().filter(|it| it.text.is_empty()).map(|it| it.last).max();
+        let mergeable =
+            summaries.iter().filter(|it| it.author == Author::Model && Some(it.first) > given_up).collect_vec();
+        let size: Tokens = mergeable.iter().map(|it| Encoding::default().count(&it.text)).sum();
+        let older =
+            within(piece, mergeable.iter().dropping_back(1).map(|it| (it.first, it.last, format!("{}\n", it.text))));
         Ok((size > due.share.percent(100 - PIECE_PERCENT) && older.len() > 1).then(|| assign(older)).flatten())
     }
 
-    /// A message as the model reads it, in at most `piece` tokens.
+    /// A message as the model reads it, in at most half a piece, so that it fits after any short ones.
     fn line(&self, message: &Message, piece: Tokens) -> Result<String, Error> {
         let body = self.blobs.read(&message.body)?;
         if message.is(Role::System) || is_section(&body.text) {
@@ -90,8 +94,10 @@ impl User {
         let said = if message.is(Role::Tool) { text::clip(&body.text, TOOL_BYTES) } else { body.text.trim() };
         let calls =
             body.calls.iter().map(|call| format!(" [{} {}]", call.name, text::clip(&call.arguments, TOOL_BYTES)));
-        let mut line = format!("{}: {said}{}", message.header.speaker(), calls.format(""));
-        while !Encoding::default().fits(&line, piece - Tokens(1)) {
+        let Header { role, name, .. } = &message.header;
+        let name = if name.is_empty() { String::new() } else { format!(" ({name})") };
+        let mut line = format!("{}{name}: {said}{}", role.label(), calls.format(""));
+        while !Encoding::default().fits(&line, piece.percent(50)) {
             line.truncate(line.floor_char_boundary(line.len() * 3 / 4));
         }
         Ok(line + "\n")

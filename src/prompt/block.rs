@@ -8,7 +8,7 @@ use super::{
     Builder, Error,
     epoch::{Content, Opening, Source, Step},
     heading::Heading,
-    listing::{Listing, Place, Quote},
+    listing::{Listing, OMISSION_NOTICE, Place, Quote},
     section::Section,
 };
 use crate::{
@@ -59,12 +59,14 @@ impl Builder<'_> {
     /// The session's notifications that are newer than `after`, newest first, in a note's share.
     pub(super) fn add_notifications(&self, listing: &mut Listing, after: Option<Revision>) -> Result<(), Error> {
         let (transcript, reserve) = (self.memory.transcript, listing.left() - self.room.share(self.shares().note));
-        for message in transcript.resolve(newer_than(transcript.notifications(&self.thread.session), after)).rev() {
+        let unseen = newer_than(transcript.notifications(&self.thread.session), after);
+        for (shown, message) in transcript.resolve(unseen).rev().enumerate() {
             let text = &summary::notification(&*self.memory.bodies.read(&message.body)?);
             let (time, speaker, source) =
                 (message.header.time, &message.header.name, Source::Message(message.revision));
             let quote = Quote { heading: Heading::Notifications, time, speaker, text, source, place: Place::ALONE };
-            if !listing.add(&quote, reserve) {
+            if !listing.add(&quote, reserve + OMISSION_NOTICE) {
+                listing.notice(&format!("[{} older notifications omitted]", unseen.len() - shown));
                 break;
             }
         }
@@ -96,7 +98,7 @@ impl Builder<'_> {
         for item in summary.items.iter().filter(|item| !whole.contains(&item.source)) {
             let Some(message) = self.memory.transcript.get(item.source) else { continue };
             let quote = Quote {
-                heading: heading(item.kind, message.header.role),
+                heading: heading(item.kind, summary.has_tool_use() && !message.is(Role::User)),
                 time: message.header.time,
                 speaker: if item.kind == Kind::Notification { &message.header.name } else { message.header.speaker() },
                 text: &item.text,
@@ -119,7 +121,7 @@ impl Builder<'_> {
     }
 }
 
-fn heading(kind: Kind, role: Role) -> Heading {
+fn heading(kind: Kind, is_of_tool_use: bool) -> Heading {
     match kind {
         Kind::Goal => Heading::Goal,
         Kind::Verbatim => Heading::Verbatim,
@@ -129,7 +131,7 @@ fn heading(kind: Kind, role: Role) -> Heading {
         Kind::Promise => Heading::Promises,
         Kind::KeyFact => Heading::KeyFacts,
         Kind::Entity => Heading::Mentioned,
-        Kind::UsedId if role == Role::User => Heading::Mentioned,
+        Kind::UsedId if !is_of_tool_use => Heading::Mentioned,
         Kind::Call | Kind::Failure | Kind::Plan | Kind::UsedId | Kind::ReturnedId => Heading::Ledger,
         Kind::Topic => Heading::Topic,
     }

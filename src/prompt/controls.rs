@@ -2,13 +2,14 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::Mode;
 use crate::{
     session::{Revision, Thread, Topic, Transcript, newer_than},
-    summary::Written,
+    summary::{Author, Written},
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +35,7 @@ pub enum Control {
     State {
         head: Option<Revision>,
         slots: Arc<Slots>,
+        time: Timestamp,
     },
     Summary(Arc<Written>),
     /// The topic's summaries are void, and are made anew from its messages.
@@ -64,14 +66,22 @@ type Log<T> = Vec<(Revision, T)>;
 pub struct Controls {
     modes: Log<Option<(Mode, Timestamp)>>,
     ends: Log<Timestamp>,
+    /// In the order of their heads instead.
     states: Log<(Option<Revision>, Arc<Slots>)>,
     summaries: Log<Arc<Written>>,
     rebuilds: Log<Topic>,
+    merges: Log<Topic>,
 }
 
 impl Controls {
-    pub const NONE: &Self =
-        &Self { modes: Vec::new(), ends: Vec::new(), states: Vec::new(), summaries: Vec::new(), rebuilds: Vec::new() };
+    pub const NONE: &Self = &Self {
+        modes: Vec::new(),
+        ends: Vec::new(),
+        states: Vec::new(),
+        summaries: Vec::new(),
+        rebuilds: Vec::new(),
+        merges: Vec::new(),
+    };
 
     pub fn apply(&mut self, revision: Revision, control: &Control) {
         match control {
@@ -80,11 +90,13 @@ impl Controls {
                 self.ends.push((revision, *time));
                 self.modes.push((revision, None));
             }
-            Control::State { head, slots } => self.states.push((revision, (*head, slots.clone()))),
-            Control::Summary(written) => self.summaries.push((revision, written.clone())),
-            Control::Rebuilt { topic } | Control::Merged { into: topic, .. } => {
-                self.rebuilds.push((revision, topic.clone()));
+            Control::State { head, slots, .. } => {
+                let at = self.states.partition_point(|(_, (own, _))| own <= head);
+                self.states.insert(at, (revision, (*head, slots.clone())));
             }
+            Control::Summary(written) => self.summaries.push((revision, written.clone())),
+            Control::Rebuilt { topic } => self.rebuilds.push((revision, topic.clone())),
+            Control::Merged { into, .. } => self.merges.push((revision, into.clone())),
         }
     }
 
@@ -134,22 +146,37 @@ impl Controls {
         found.map(|(_, (_, slots))| slots.clone()).unwrap_or_default()
     }
 
-    /// Summaries of the topic that are older than this are void.
-    pub fn rebuilt_at(&self, topic: &str) -> Revision {
-        self.rebuilds.iter().rfind(|(_, own)| **own == *topic).map(|(at, _)| *at).unwrap_or_default()
+    /// Every state that was set, with the head that it was set at.
+    pub fn states(&self) -> impl Iterator<Item = &(Option<Revision>, Arc<Slots>)> {
+        self.states.iter().map(|(_, state)| state)
     }
 
-    /// The written summaries that still hold, less those that a later one covers, in the order of their messages.
+    /// What was made of the topic's messages before this is void.
+    pub fn rebuilt_at(&self, topic: &str) -> Revision {
+        latest(&self.rebuilds, topic).max(latest(&self.merges, topic))
+    }
+
+    /// The written summaries that still hold, less those that a later one replaces, in the order of their messages.
+    /// The caller's outlast a merge, because nobody could write them again.
     pub fn summaries(&self, transcript: &Transcript, thread: &Thread) -> Vec<&Written> {
-        let (turns, rebuilt_at) = (transcript.turns(thread), self.rebuilt_at(&thread.topic));
-        let mut standing = Vec::<&Written>::new();
-        for (_, written) in self.summaries.iter().rev().take_while(|(at, _)| *at > rebuilt_at) {
-            let holds = written.topic == thread.topic && turns.binary_search(&written.last).is_ok();
-            if holds && !standing.iter().any(|later| later.covers(written)) {
-                standing.push(written);
+        let (dropped_at, merged_at) = (latest(&self.rebuilds, &thread.topic), latest(&self.merges, &thread.topic));
+        let (turns, mut standing) = (transcript.turns(thread), Vec::new());
+        for (at, written) in self.summaries.iter().rev().take_while(|(at, _)| *at > dropped_at) {
+            let holds =
+                (*at > merged_at || written.author == Author::Caller) && turns.binary_search(&written.last).is_ok();
+            let replaces = |&(later_at, later): &(Revision, &Written)| {
+                later.covers(written)
+                    && !later.text.is_empty()
+                    && (later.topic == written.topic || later_at > merged_at)
+            };
+            if holds && !standing.iter().any(replaces) {
+                standing.push((*at, written));
             }
         }
-        standing.sort_by_key(|written| written.last);
-        standing
+        standing.into_iter().map(|(_, written)| written).sorted_by_key(|written| written.last).collect()
     }
+}
+
+fn latest(log: &Log<Topic>, topic: &str) -> Revision {
+    log.iter().rfind(|(_, own)| **own == *topic).map(|(at, _)| *at).unwrap_or_default()
 }

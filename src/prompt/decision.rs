@@ -53,7 +53,8 @@ impl Builder<'_> {
 
     /// For a prompt that has no new message of the user's.
     pub(super) fn standing_decision(&self, epoch: &Epoch) -> Decision {
-        self.last_decision().unwrap_or_else(|| self.decide(Signs::default(), epoch))
+        let still_holds = |last: &Decision| last.reason != Reason::ShortSession || epoch.folded().is_none();
+        self.last_decision().filter(still_holds).unwrap_or_else(|| self.decide(Signs::default(), epoch))
     }
 
     pub(super) fn decide(&self, signs: Signs, epoch: &Epoch) -> Decision {

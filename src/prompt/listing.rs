@@ -19,8 +19,8 @@ use crate::{
     text::{Encoding, Language, Tokens},
 };
 
-/// Room for the line that counts the pinned facts which did not fit.
-const OMISSION_NOTICE: Tokens = Tokens(10);
+/// Room for the line that counts what did not fit.
+pub const OMISSION_NOTICE: Tokens = Tokens(10);
 
 #[derive(Debug)]
 pub struct Quote<'a> {
@@ -132,6 +132,11 @@ impl Builder<'_> {
 impl Listing {
     pub fn has(&self, source: Source) -> bool {
         self.entries.iter().any(|entry| entry.source == source)
+    }
+
+    /// A fork's copy of a message is that message.
+    pub fn has_said(&self, time: Timestamp, text: &str) -> bool {
+        self.entries.iter().any(|entry| entry.line.1 == time && entry.text == text)
     }
 
     pub fn has_any_under(&self, headings: &[Heading]) -> bool {

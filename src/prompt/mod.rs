@@ -85,6 +85,16 @@ pub enum Error {
     Unreadable(#[from] Unreadable),
 }
 
+/// Where in a user's memory a prompt is built.
+pub struct Position<'a> {
+    pub thread: Thread,
+    /// The session's messages of all topics, from the first.
+    pub branch: &'a [Revision],
+    pub controls: &'a Controls,
+    /// The thread's last prompt.
+    pub last: Option<&'a Epoch>,
+}
+
 /// Builds a session's next prompt from its transcript, which already holds the new messages.
 pub struct Builder<'a> {
     request: &'a Request,
@@ -110,15 +120,9 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    /// `last` is the thread's last prompt.
-    pub fn new(
-        request: &'a Request,
-        memory: Recollection<'a>,
-        controls: &'a Controls,
-        thread: Thread,
-        last: Option<&'a Epoch>,
-    ) -> Result<Self, Error> {
-        let session = memory.transcript.resolve(memory.transcript.path(&thread.session));
+    pub fn new(request: &'a Request, memory: Recollection<'a>, position: Position<'a>) -> Result<Self, Error> {
+        let Position { thread, branch, controls, last } = position;
+        let session = memory.transcript.resolve(branch);
         let leading =
             session.filter(|it| !it.header.is_notification).take_while(|it| it.is(Role::System)).collect_vec();
         let mut system = request.system.clone();

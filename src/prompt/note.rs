@@ -28,8 +28,8 @@ const MISFITS: usize = 12;
 const REST_OF_MESSAGE: f32 = 0.5;
 /// How many of the best passages are asked whether anything matches well enough.
 pub(super) const WITNESSES: usize = 8;
-/// What a verification leaves of a note to the usual recall.
-const BESIDE_ORIGINALS_PERCENT: u32 = 40;
+/// What whole messages leave of a note to single passages.
+const PASSAGES_PERCENT: u32 = 30;
 
 /// What recall must find before it is shown.
 struct Bar {
@@ -58,6 +58,8 @@ impl Bar {
 
 /// What the prompt shows already.
 pub(super) struct OnShow {
+    /// The newest message that has left the window.
+    pub folded: Revision,
     pub whole: HashSet<Revision>,
     pub quoted: HashSet<Source>,
     facts: HashSet<FactId>,
@@ -68,7 +70,7 @@ impl OnShow {
         let quoted: HashSet<_> = epoch.pieces().flat_map(Piece::quoted).copied().collect();
         let quoted_whole = quoted.iter().filter(|it| matches!(it, Source::Whole(_))).filter_map(|it| it.revision());
         let whole = epoch.pieces().filter_map(Piece::whole).chain(quoted_whole).chain([turn.revision]).collect();
-        Self { whole, quoted, facts: HashSet::default() }
+        Self { folded: epoch.folded().unwrap_or_default(), whole, quoted, facts: HashSet::default() }
     }
 
     pub fn has(&self, source: Source) -> bool {
@@ -117,12 +119,15 @@ impl Builder<'_> {
         if recalls {
             let ranked = self.memory.rank(&query, Some(turn.revision), 0, |source| !leans_on.contains(&source));
             let reserve = listing.left() - for_recall;
+            let beside_passages = reserve + for_recall.percent(PASSAGES_PERCENT);
             if signs.wants_to_verify || signs.held == Some(Mode::Full) {
-                let reserve = reserve + for_recall.percent(BESIDE_ORIGINALS_PERCENT);
-                self.add_originals(&mut listing, &ranked, epoch.folded(), &mut on_show, reserve)?;
+                self.add_originals(&mut listing, &ranked, &mut on_show, beside_passages)?;
             }
             let is_eager = self.mode == Mode::Retrieval || signs.held.is_some();
             let need = if is_eager && query.need() == Need::Some { Need::Much } else { query.need() };
+            if !opens_session {
+                self.add_exchanges(&mut listing, need, &ranked, &mut on_show, beside_passages)?;
+            }
             self.add_recalled(&mut listing, &query, &ranked, Bar::of(need, opens_session), &on_show, reserve)?;
             self.add_sequel(&mut listing, &query, &ranked, &mut on_show, reserve)?;
         }

@@ -8,7 +8,10 @@ use super::{
     candidates::{Field, Match, TOLD_WITHIN_DAYS, TURN_REACH, WeightedTerm},
     corpus::{Passage, Turn, Voice},
 };
-use crate::text::cues::recall::{Asked, Said};
+use crate::text::{
+    bits,
+    cues::recall::{Asked, Said},
+};
 
 /// A name that joins a kind of query to a kind of passage, such as `WhenDated`, is 0 unless both hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumCount, EnumIter, EnumString, IntoStaticStr)]
@@ -19,6 +22,8 @@ pub enum Signal {
     WordsRoot,
     /// The share of the query that the passage holds, rare words weighing more.
     Coverage,
+    /// The rarest word that it shares with the query, where 1 is a word that no other passage has.
+    RarestWord,
     /// Neighbouring words of the query that are neighbours in the passage too.
     Phrase,
     FirstMention,
@@ -209,6 +214,8 @@ impl<'a, S: Copy + Ord> Field<'a, S> {
         if own.terms == 0 {
             return;
         }
+        let rarest = bits(own.terms).map(|bit| self.terms[bit].weight).fold(0.0, f32::max);
+        s[Signal::RarestWord] = rarest / super::Index::rarity(1, self.horizon.max(20));
         let mentions = |is_it: fn(&WeightedTerm) -> u32| {
             self.terms.iter().filter(|term| is_it(term) == number).map(|term| term.weight).sum::<f32>()
                 / self.known_weight

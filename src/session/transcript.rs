@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Message, Revision, Thread, Topic, thread::Threads};
+use super::{Message, Revision, Thread, Topic, newer_than, thread::Threads};
 use crate::text::Handle;
 
 pub type SessionId = Arc<str>;
@@ -101,6 +101,12 @@ impl Transcript {
 
     pub fn turns(&self, thread: &Thread) -> &[Revision] {
         self.session(&thread.session).map_or(&[], |session| session.threads.turns(&thread.topic))
+    }
+
+    /// The turns before a message in its thread, and those after it.
+    pub fn around(&self, message: &Message) -> (&[Revision], &[Revision]) {
+        let turns = self.turns(&self.thread(&message.session, Some(&message.topic())));
+        (&turns[..turns.partition_point(|&it| it < message.revision)], newer_than(turns, Some(message.revision)))
     }
 
     pub fn notifications(&self, session: &str) -> &[Revision] {

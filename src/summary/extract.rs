@@ -1,6 +1,6 @@
 //! Finds what is worth keeping of one message.
 
-use std::sync::LazyLock;
+use std::{ops::Range, sync::LazyLock};
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::Kind;
 use crate::{
     condense,
-    session::{Body, Header, Role},
+    session::{Body, Header, Role, Topic},
     text::{
         self, Lexicon,
-        cues::summary::{ACTS, Act},
+        cues::summary::{ACTS, Act, PARTICLES},
         dates,
     },
 };
@@ -24,6 +24,8 @@ const CALL_BYTES: usize = 120;
 const CLAUSE_BYTES: usize = 70;
 /// A longer reply is more than an answer.
 const ANSWER_BYTES: usize = 120;
+/// A reply as short as "the cheaper one" leans on its question.
+const POINTING_BYTES: usize = 30;
 /// How much of one text is searched for items, and how many are taken from it.
 const SCANNED_BYTES: usize = 64 << 10;
 const ITEMS_PER_TEXT: usize = 48;
@@ -37,8 +39,9 @@ type Found = Vec<(Kind, f32, String)>;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Context {
     has_goal: bool,
-    /// What the assistant's last message ended by asking.
-    question: Option<String>,
+    pub has_calls: bool,
+    /// What the assistant's last message ended by asking, and in which topic.
+    question: Option<(Option<Topic>, String)>,
 }
 
 impl Context {
@@ -53,8 +56,8 @@ impl Context {
         }
         match header.role {
             Role::System => {}
-            Role::User => self.read_user(text, &mut found),
-            Role::Assistant => self.read_assistant(text, body, &mut found),
+            Role::User => self.read_user(header, text, &mut found),
+            Role::Assistant => self.read_assistant(header, text, body, &mut found),
             Role::Tool => {
                 found.extend(condense::failure_in(text).map(|line| (Kind::Failure, 1.0, quote(line, QUOTE_BYTES))));
                 found.extend(ids(text).map(|id| (Kind::ReturnedId, 1.0, id.into())));
@@ -63,22 +66,10 @@ impl Context {
         found
     }
 
-    fn read_user(&mut self, mut text: &str, found: &mut Found) {
-        let question = self.question.take();
+    fn read_user(&mut self, header: &Header, mut text: &str, found: &mut Found) {
+        let question = self.question.take().filter(|(topic, _)| *topic == header.topic);
         let is_an_answer = question.is_some() && text.len() <= ANSWER_BYTES;
-        if let Some((question, answer)) = question.zip(text::sentences(text).next()) {
-            let opens_with = |act| acts(answer).any(|(own, start)| own == act && start == 0);
-            let asked = format!("{} [asked: {question}]", quote(answer, ANSWER_BYTES));
-            if has(answer, Act::Later) {
-                found.push((Kind::OpenQuestion, 1.0, asked));
-            } else if is_an_answer && (opens_with(Act::Yes) || opens_with(Act::No)) {
-                // An answer to a question with an amount or an id in it settles something. "No" to "anything else?" does not.
-                let is_specific = !entities(&question).is_empty() || text::values(&question).next().is_some();
-                if is_specific || opens_with(Act::Yes) {
-                    found.push((Kind::Decision, if is_specific { 1.0 } else { 0.25 }, asked));
-                }
-            }
-        }
+        found.extend(question.and_then(|(_, question)| answer(&question, text)));
         found.extend(ids(text).map(|id| (Kind::UsedId, 1.0, id.into())));
         if let Some(opening) = text::passages(text, GOAL_BYTES)
             .next()
@@ -99,11 +90,9 @@ impl Context {
         }
     }
 
-    fn read_assistant(&mut self, text: &str, body: &Body, found: &mut Found) {
-        self.question = text::sentences(text)
-            .last()
-            .filter(|last| last.ends_with(['?', '？']))
-            .map(|last| quote(last, QUOTE_BYTES));
+    fn read_assistant(&mut self, header: &Header, text: &str, body: &Body, found: &mut Found) {
+        self.has_calls |= !body.calls.is_empty();
+        self.question = closing_question(text).map(|question| (header.topic.clone(), question));
         for sentence in text::sentences(text).take(ITEMS_PER_TEXT) {
             if !body.calls.is_empty() && has(sentence, Act::Plan) {
                 found.push((Kind::Plan, 1.0, quote(sentence, QUOTE_BYTES)));
@@ -128,6 +117,38 @@ impl Context {
     }
 }
 
+/// A question among the last two sentences.
+fn closing_question(text: &str) -> Option<String> {
+    let sentences = text::sentences(text).collect_vec();
+    let at = sentences.iter().rposition(|it| is_question(it)).filter(|at| at + 2 >= sentences.len())?;
+    // An abbreviation's full stop may have cut it.
+    let start = if sentences[at].starts_with(char::is_lowercase) { at.saturating_sub(1) } else { at };
+    Some(quote(&sentences[start..=at].join(" "), QUOTE_BYTES))
+}
+
+fn is_question(text: &str) -> bool {
+    text.ends_with(['?', '？'])
+}
+
+/// A short reply means nothing without its question. It is kept whole, because its end may take back its start.
+fn answer(question: &str, reply: &str) -> Option<(Kind, f32, String)> {
+    let asked = || format!("{} [asked: {question}]", quote(reply, ANSWER_BYTES));
+    if has(text::sentences(reply).next()?, Act::Later) {
+        return Some((Kind::OpenQuestion, 1.0, asked()));
+    }
+    let stands_alone = |end: usize| !reply[end..].trim_start_matches(PARTICLES).starts_with(char::is_alphanumeric);
+    let opens_with = |act| acts(reply).any(|(own, at)| own == act && at.start == 0 && stands_alone(at.end));
+    // An answer to a question with an amount or an id in it settles something. "No" to "anything else?" does not.
+    let is_specific = !entities(question).is_empty() || text::values(question).next().is_some();
+    let only_points = reply.len() <= POINTING_BYTES && entities(reply).is_empty() && !is_question(reply);
+    let importance = match (is_specific, opens_with(Act::Yes)) {
+        (true, agrees) if agrees || only_points || opens_with(Act::No) => 1.0,
+        (false, true) => 0.25,
+        _ => return None,
+    };
+    (reply.len() <= ANSWER_BYTES).then(|| (Kind::Decision, importance, asked()))
+}
+
 /// As much of a notification as a prompt shows.
 pub fn notification(body: &Body) -> String {
     quote(body.text.trim(), GOAL_BYTES)
@@ -145,14 +166,18 @@ fn key_facts(sentence: &str, importance: f32, found: &mut Found) {
         // "Thanks, Mel!" has a name and says nothing. A bare name does answer a question.
         let says_something = has_figure || importance > 1.0 || text::terms(text::clip(clause, QUOTE_BYTES)).len() > 3;
         if substance > 0.0 && says_something {
-            found.push((Kind::KeyFact, importance * substance.sqrt(), quote(clause, QUOTE_BYTES)));
+            found.push((Kind::KeyFact, importance * substance.sqrt(), quote(clause, GOAL_BYTES)));
             found.extend(entities.into_iter().map(|entity| (Kind::Entity, importance, entity.into())));
         }
     }
 }
 
-/// A comma inside a number or a date parts nothing, and neither does one after a few words.
+/// A comma inside a number or a date parts nothing, and neither does one after a few words. A clause without the
+/// denial or the condition beside it could say the opposite, so such a sentence stays whole.
 pub(super) fn clauses(sentence: &str) -> Vec<&str> {
+    if has(sentence, Act::Proviso) {
+        return vec![sentence];
+    }
     let (mut clauses, mut start) = (Vec::new(), 0);
     for (at, mark) in sentence.match_indices(['，', '；', ',', ';']) {
         let rest = &sentence[at + mark.len()..];
@@ -185,9 +210,9 @@ fn entities(clause: &str) -> Vec<&str> {
     named.filter(|entity| !entity.starts_with("I'")).collect()
 }
 
-fn acts(sentence: &str) -> impl Iterator<Item = (Act, usize)> {
+fn acts(sentence: &str) -> impl Iterator<Item = (Act, Range<usize>)> {
     static CUES: LazyLock<Lexicon<Act>> = LazyLock::new(|| Lexicon::new(ACTS));
-    CUES.find(text::clip(sentence, GOAL_BYTES)).map(|(act, at)| (act, at.start))
+    CUES.find(text::clip(sentence, GOAL_BYTES))
 }
 
 fn has(sentence: &str, act: Act) -> bool {

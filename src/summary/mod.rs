@@ -98,6 +98,10 @@ pub struct Summary {
 }
 
 impl Summary {
+    pub fn has_tool_use(&self) -> bool {
+        self.context.has_calls
+    }
+
     pub fn pass_over(&mut self, message: &Message) {
         self.through = self.through.max(Some(message.revision));
         self.messages += 1;
@@ -126,7 +130,9 @@ impl Summary {
     /// Orders the items by their worth for their size, and drops repeats and those that `share` could never show.
     pub fn rank(&mut self, share: Tokens) {
         let log_worth = |item: &Item| {
-            let (worth, half_life) = item.kind.worth();
+            // A bare id is worth much only to a model that has tools to call with it.
+            let kind = if item.kind == Kind::UsedId && !self.context.has_calls { Kind::Entity } else { item.kind };
+            let (worth, half_life) = kind.worth();
             (worth * item.importance / (item.text.len() as f32 + ITEM_BYTES).sqrt()).log2()
                 - (self.messages - item.position.0) as f32 / half_life
         };

@@ -107,3 +107,37 @@ async fn a_notification_skips_the_window_and_ends_in_the_summary() {
     assert_eq!((&chat.found("depot").await[0], chat.fact_texts().await), (&events[0].content, vec![]));
     chat.try_append(chat.append_request([notification(calls(&["b"]))])).await.invalid("messages[0].notification");
 }
+
+#[tokio::test]
+async fn a_callers_summary_follows_a_fork_and_outlasts_a_merge() {
+    let pod = Pod::start().await;
+    let chat = pod.chat("user", "monday");
+    chat.small_talk(9).await;
+    let compacted = compact(&chat, "They favour the harbour site.", false).await.unwrap();
+    assert_eq!(compacted.decision.unwrap().mode(), Mode::Summary);
+
+    let fork = ForkSessionRequest { scope: chat.scope(), new_session_id: "fork".into(), ..Default::default() };
+    chat.client().fork_session(fork).await.unwrap();
+    let merge = MergeTopicsRequest { scope: chat.scope(), into_topic: "move".into(), ..Default::default() };
+    chat.client().merge_topics(merge).await.unwrap();
+    for chat in [chat, pod.chat("user", "fork")] {
+        assert!(chat.prompt("Go on.", BUDGET).await.shows("harbour"));
+    }
+}
+
+#[tokio::test]
+async fn notifications_that_do_not_fit_are_counted() {
+    let pod = Pod::start().await;
+    let chat = pod.chat("user", "monday");
+    chat.prompt("Watch the build.", BUDGET).await;
+    let event =
+        |step| Message { notification: true, ..system(&format!("step {step} of the nightly build has passed")) };
+    chat.append(Vec::from_iter((0..200).map(event))).await;
+
+    let notes = chat.prompt("Thanks.", BUDGET).await.notes();
+    let omitted = 200 - notes.matches("has passed").count();
+    assert!(
+        notes.contains("step 199 ") && notes.contains(&format!("[{omitted} older notifications omitted]")),
+        "{notes}"
+    );
+}

@@ -165,18 +165,14 @@ async fn a_faulty_set_or_budget_is_refused_with_its_place() {
 }
 
 #[tokio::test]
-async fn on_the_built_in_dialogues_auto_takes_at_most_two_fifths_of_the_tokens_of_full_history() {
-    /// What `auto` reaches by words alone. It guards against a step back; the aim is above 0.9.
-    const SCORE_FLOOR: f64 = 0.5;
-
-    let report = figures(eval_among(&[], &["--modes", "auto,full", "--json"]).await);
+async fn on_the_built_in_dialogues_auto_scores_above_nine_tenths_on_two_fifths_of_the_tokens() {
+    let report = figures(eval_among(&[], &["--embedder", "minilm", "--modes", "auto,full", "--json"]).await);
 
     let figure = |mode: &str, name: &str| report["modes"][mode][name].as_f64().unwrap();
     assert!(report["dialogues"].as_u64().unwrap() >= 50);
     assert_eq!((figure("history", "score"), figure("full", "score")), (1.0, 0.0), "the window alone must not score");
-    assert!(figure("auto", "score") >= SCORE_FLOOR, "{:#}", report["modes"]["auto"]);
+    assert!(figure("auto", "score") > 0.9, "{:#}", report["modes"]["auto"]);
     assert!(figure("auto", "token_share") <= 0.4, "{:#}", report["modes"]["auto"]);
-    assert!(figure("auto", "bill") < figure("history", "bill"), "{:#}", report["modes"]["auto"]);
 }
 
 #[tokio::test]

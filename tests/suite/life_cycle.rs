@@ -50,6 +50,10 @@ async fn only_a_tenant_whose_policy_says_so_loses_sessions_also_for_users_who_ne
     kept.append([user("a wombat came by").at("2001-01-01T00:00:00Z")]).await;
     first.say("a quokka came by").await;
     second.say("a quokka came by").await;
+    let slots = [("pet".into(), Slot { value: "quokka".into(), confirmed: true })].into();
+    let silent =
+        UpdateSessionStateRequest { scope: pod.tenant_chat("kiosk", "c", "s").scope(), slots, ..Default::default() };
+    pod.client().update_session_state(silent).await.unwrap();
     first.put_fact("Likes tea.", false).await;
 
     pod.restart_with(&["--policy", file.path().to_str().unwrap(), "--purge-delay", "0s"]).await;

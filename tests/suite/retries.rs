@@ -175,3 +175,14 @@ async fn the_id_of_an_erased_request_swallows_only_its_own_retry() {
     chat.try_append(say("After.")).await.unwrap();
     assert_eq!(chat.texts().await, ["After."]);
 }
+
+#[tokio::test]
+async fn a_retry_has_its_system_message_even_if_that_was_abandoned_since() {
+    let pod = Pod::start().await;
+    let chat = pod.chat("user", "monday");
+    let request =
+        BuildPromptRequest { request_id: "r".into(), ..chat.request([system("Be brief."), user("Hi.")], 500) };
+    let first = chat.build(request.clone()).await;
+    chat.roll_back(roll_back_session_request::Target::ToStart(true)).await.unwrap();
+    assert_eq!(chat.build(request).await, first);
+}

@@ -61,6 +61,7 @@ async fn the_state_follows_rollbacks_forks_and_deletion() {
     for (target, city, messages) in [
         (Target::MessageId("one".into()), "Bergen", 1),
         (Target::Revision(at_oslo), "Oslo", 1),
+        (Target::MessageId("two".into()), "Rome", 2),
         (Target::Revision(at_rome), "Rome", 2),
     ] {
         chat.roll_back(target).await.unwrap();

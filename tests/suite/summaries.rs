@@ -82,3 +82,43 @@ async fn a_repeated_request_brings_back_what_came_of_it() {
     let prompt = chat.prompt(request, 4_000).await;
     assert!(prompt.shows("boathouse") && prompt.shows("dumplings"), "{prompt:?}");
 }
+
+/// The memory block once `said` has left the window, with room to spare.
+async fn roomy_summary_of(pod: &Pod, said: &[Message]) -> String {
+    let chat =
+        pod.chat(&said.iter().map(|it| it.content.chars().take(20).collect::<String>()).collect::<String>(), "s");
+    chat.say("Help me with a few errands today.").await;
+    chat.append(said).await;
+    chat.small_talk(250).await;
+    chat.prompt("Go on.", 8_000).await.only(OriginKind::Memory).0.content.clone()
+}
+
+#[tokio::test]
+async fn no_clause_is_parted_from_its_denial_or_condition() {
+    let pod = Pod::start().await;
+    for sentence in [
+        "Whatever the bank tells you this week we will not, under any circumstances, transfer the 40,000 to them.",
+        "I'd be happy to pay the full 9,000 deposit up front, but only if the landlord fixes the roof first.",
+        "如果房东在下个月之前把屋顶和厨房都修好的话，我就付9000元押金。",
+    ] {
+        let summary = roomy_summary_of(&pod, &[user(sentence)]).await;
+        assert!(summary.contains(sentence), "{summary}");
+    }
+}
+
+#[tokio::test]
+async fn a_short_answer_is_kept_whole_with_its_question() {
+    let pod = Pod::start().await;
+    for (question, after, answer, is_an_answer) in [
+        ("Should I book the 9:15 flight?", "", "Yes. No wait, cancel that.", true),
+        ("Should I cancel order 88213?", "", "Please don't.", true),
+        ("Shall I wire $5,000 to Acme?", " Let me know.", "Yes", true),
+        ("Shall we meet at 12 Park Rd. for lunch on 3 May?", "", "ok", true),
+        ("要取消订单88213吗？", "", "先别取消", true),
+        ("要现在付款吗？", "", "可以不付吗？", false),
+    ] {
+        let summary = roomy_summary_of(&pod, &[assistant(&format!("{question}{after}")), user(answer)]).await;
+        assert_eq!(summary.contains(&format!("{answer} [asked: {question}]")), is_an_answer, "{summary}");
+        assert!(!summary.contains("Tool use"), "{summary}");
+    }
+}

@@ -76,3 +76,24 @@ async fn a_preview_or_a_rollback_leaves_no_topic_behind() {
     assert_eq!(window(&chat.prompt("four", BUDGET).await), ["one", "four"]);
     assert_eq!(chat.sessions().await[0].topics.len(), 1);
 }
+
+#[tokio::test]
+async fn an_answer_is_never_paired_with_another_topics_question() {
+    let pod = Pod::start().await;
+    let chat = pod.chat("user", "monday");
+    chat.append([
+        on("trip", assistant("Shall I book the ferry for 850 euros?")),
+        on("db", assistant("Shall I drop table 4417?")),
+        on("trip", user("Yes")),
+    ])
+    .await;
+    chat.small_talk(100).await;
+    let verified = chat.prompt("What exactly did you say about the ferry?", BUDGET).await;
+    assert!(
+        verified.notes().contains("850 euros?\nuser: Yes") && !verified.notes().contains("?\nassistant: Shall I drop"),
+        "{verified:?}"
+    );
+
+    merge(&chat, "db", "trip").await.unwrap();
+    assert!(!chat.prompt("Go on.", BUDGET).await.shows("[asked: Shall I drop"));
+}

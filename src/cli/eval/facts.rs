@@ -181,7 +181,7 @@ impl Burial {
         }
         // A summary is judged by the prompt of the filler's last turn, which asks for none of the values.
         if self.mode != Mode::Summary {
-            replay.finish_with(&dialogue.first_request).await?;
+            replay.play(&dialogue.first_request).await?;
             played.push(squeeze(&dialogue.first_request.content));
         }
 

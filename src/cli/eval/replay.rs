@@ -60,6 +60,8 @@ impl Replay {
         if message.role() != Role::User {
             return Ok(());
         }
+        // Background work catches up, as it would at a person's pace. That also makes every run the same.
+        answer(self.client.wait_until_idle(WaitUntilIdleRequest { scope: self.template.scope.clone() }).await)?;
         let request = BuildPromptRequest { messages: std::mem::take(&mut self.unsent), ..self.template.clone() };
         let prompt = answer(self.client.build_prompt(request).await)
             .with_context(|| format!("at a budget of {}", self.template.max_prompt_tokens))?;
@@ -69,13 +71,6 @@ impl Replay {
         self.bill += bill(&prompt, &self.last);
         self.last = prompt;
         Ok(())
-    }
-
-    /// Plays the turn that is scored, once background work has caught up, as it would at a person's pace.
-    pub async fn finish_with(&mut self, question: &Message) -> anyhow::Result<()> {
-        let user = self.template.scope.clone().map(|scope| Scope { session_id: String::new(), ..scope });
-        answer(self.client.wait_until_idle(WaitUntilIdleRequest { scope: user }).await)?;
-        self.play(question).await
     }
 }
 

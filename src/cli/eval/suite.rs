@@ -82,7 +82,7 @@ async fn play(mut replay: Replay, dialogue: Arc<Dialogue>) -> anyhow::Result<Rep
         for message in &dialogue.messages {
             replay.play(message).await?;
         }
-        replay.finish_with(&dialogue.question).await
+        replay.play(&dialogue.question).await
     };
     played.await.with_context(|| format!("dialogue {}", dialogue.id))?;
     Ok(replay)

@@ -14,9 +14,11 @@ const PLEASANTRY: &str = "thanks|thank you|thx|cheers|hi|hello|hey|bye|goodbye|g
 pub const VERIFY: &str = "what exactly did i|what exactly did you|what exactly did we|exactly what i said|\
     exactly what you said|what did i say|what did i tell you|what did you say|what did we say|what did i write|\
     did i really say|did i actually say|didn't i say|didn't you say|my exact words|your exact words|exact wording|\
-    word for word|quote me|quote what|read back|read it back|read that back|original message|original wording|\
+    what i said word for word|the exact figure|the exact number|the exact amount|double-check the number|\
+    double-check the figure|number i told you|figure i gave you|number i gave you|quote me|quote what|read back|read it back|read that back|original message|original wording|\
     double-check what|double check what|verify what|check what i said|check what you said|\
-    核对|核实一下|上次说的|刚才说的|之前说的|原话|我的原文|一字不差|怎么说的|到底说了什么|说过什么|是不是说过|确认一下我说";
+    核对|核实一下|上次说的|刚才说的|之前说的|原话|我的原文|一字不差|怎么说的|到底说了什么|说过什么|是不是说过|确认一下我说|\
+    确认下我|之前讲的";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Said {
@@ -118,6 +120,7 @@ pub const ASKED: &[(Asked, &str)] = &[
         Asked::Something,
         "?|？|what|which|who|whose|where|when|why|how|tell me|show me|give me|help me|can you|could you|list|find|\
         explain|summarize|summarise|book|order|write|draft|plan|i need|i want|i'd like|looking for|\
+        make up|make me|create|prepare|put together|for me|let's|起草|写一|写个|写封|列一|算一下|算算|\
         吗|呢|什么|哪|谁|多少|多大|多久|多远|多长|啥|几|怎么|怎样|如何|为何|是否|请|帮我|告诉我|给我|我想|我要",
     ),
     (

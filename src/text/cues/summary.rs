@@ -5,6 +5,8 @@ pub enum Act {
     /// The user says what they want.
     Want,
     Constraint,
+    /// Denies the rest of its sentence, or sets a condition on it.
+    Proviso,
     Correction,
     Decision,
     /// Opens an answer that agrees, or one that refuses.
@@ -16,6 +18,9 @@ pub enum Act {
     Plan,
 }
 
+/// What may follow a Chinese yes or no and leave it one.
+pub const PARTICLES: [char; 6] = ['的', '啊', '吧', '呀', '了', '嘞'];
+
 pub const ACTS: &[(Act, &str)] = &[
     (
         Act::Want,
@@ -26,11 +31,18 @@ pub const ACTS: &[(Act, &str)] = &[
     (
         Act::Constraint,
         "must be|must not|budget|under|at most|at least|no more than|no later than|deadline|limit|maximum|minimum|has to|have to be|\
+        allergic|we can't|we cannot|is due|过敏|\
         必须|预算|以内|以上|以下|不超过|不能|至少|最多|之间|截止|务必|要求",
     ),
     (
+        Act::Proviso,
+        "not|never|don't|won't|can't|cannot|shouldn't|mustn't|if|unless|provided|as long as|only when|until|except|\
+        如果|要是|假如|除非|只要|只有|否则|前提|的话|不要|不能|不许|千万|别",
+    ),
+    (
         Act::Correction,
-        "actually|instead|change|i meant|rather|correction|after all|scratch that|改成|改为|换成|不对|应该是|更正",
+        "actually|instead|change|i meant|rather|correction|after all|scratch that|extension|extended|postponed|\
+        moved to|pushed to|pushed back|raised|lowered|dropped|推迟|延期|提前到|涨到|降到|改成|改为|换成|不对|应该是|更正",
     ),
     (
         Act::Decision,
