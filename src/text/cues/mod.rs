@@ -1,6 +1,7 @@
 //! The words of each language that rules look for, as tables in one place.
 
 pub mod answers;
+pub mod choices;
 pub mod condense;
 pub mod dates;
 pub mod instructions;

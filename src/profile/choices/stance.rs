@@ -1,0 +1,56 @@
+//! Tells whether a sentence asks for something, changes it, or only tells of it.
+
+use std::{ops::Range, sync::LazyLock};
+
+use smallvec::SmallVec;
+
+use crate::text::{
+    Lexicon,
+    cues::choices::{CUES, Cue, LOOKALIKES, QUESTIONS},
+};
+
+/// The kinds of cue that some text holds.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Stance(u16);
+
+impl Stance {
+    pub fn of(text: &str) -> Self {
+        static LEXICON: LazyLock<Lexicon<Option<Cue>>> = LazyLock::new(|| {
+            let cues = CUES.iter().map(|&(cue, phrases)| (Some(cue), phrases));
+            Lexicon::new(&cues.chain([(None, LOOKALIKES)]).collect::<Vec<_>>())
+        });
+        let found: SmallVec<[_; 16]> = LEXICON.find(text).collect();
+        let is_lookalike =
+            |at: &Range<usize>| found.iter().any(|(cue, it)| cue.is_none() && it.start <= at.start && at.end <= it.end);
+        Self(found.iter().fold(0, |bits, (cue, at)| match *cue {
+            Some(Cue::Objects) if at.start > 0 => bits,
+            Some(Cue::Narrates) if is_lookalike(at) => bits,
+            Some(cue) => bits | 1 << cue as u16,
+            None => bits,
+        }))
+    }
+
+    pub fn has(self, cue: Cue) -> bool {
+        self.0 & 1 << cue as u16 != 0
+    }
+
+    pub fn has_any(self, cues: &[Cue]) -> bool {
+        cues.iter().any(|&cue| self.has(cue))
+    }
+
+    /// With those of `cues` that `other` has.
+    pub fn sharing(self, other: Self, cues: &[Cue]) -> Self {
+        Self(cues.iter().fold(self.0, |bits, &cue| bits | other.0 & 1 << cue as u16))
+    }
+
+    pub fn corrects(self) -> bool {
+        self.has_any(&[Cue::Changes, Cue::Wavers, Cue::Objects])
+    }
+}
+
+/// The attributes that the assistant asked for.
+pub fn wanted(asked: &str) -> SmallVec<[&'static str; 4]> {
+    static LEXICON: LazyLock<Lexicon<&str>> = LazyLock::new(|| Lexicon::new(&QUESTIONS));
+    let questions = crate::text::sentences(asked).filter(|sentence| sentence.ends_with(['?', '？']));
+    questions.flat_map(|question| LEXICON.find(question)).map(|(attribute, _)| attribute).collect()
+}
