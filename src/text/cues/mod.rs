@@ -4,6 +4,7 @@ pub mod answers;
 pub mod choices;
 pub mod condense;
 pub mod dates;
+pub mod entities;
 pub mod instructions;
 pub mod numbers;
 pub mod recall;

@@ -1,0 +1,158 @@
+//! Chinese names: people by their surnames, the rest by their endings.
+
+use std::ops::Range;
+
+use super::{
+    Mention,
+    cues::{Cue, Cues},
+    roles,
+};
+use crate::{
+    graph::Kind,
+    text::{
+        cues::entities::{EDGES_ZH, GIVEN_CHARACTERS, PLAIN_SURNAMES, SURNAMES},
+        is_unspaced,
+    },
+};
+
+/// In characters, before the ending.
+const MAX_STEM: usize = 10;
+const MAX_WEAK_STEM: usize = 4;
+
+pub fn names(cues: &Cues, found: &mut Vec<Mention>) {
+    for (cue, bytes) in cues.all.iter().filter(|(_, bytes)| !cues.text.as_bytes()[bytes.start].is_ascii()) {
+        found.extend(match *cue {
+            Cue::Known(kind, role) => Some(Mention::new(bytes.clone(), kind, role)),
+            Cue::TitleAfter => titled(cues, bytes),
+            Cue::Role(_, Kind::Person) | Cue::Naming => full_name(cues, bytes.end, SURNAMES),
+            Cue::Copula if roles::before(cues, bytes.end).is_some() => full_name(cues, bytes.end, SURNAMES),
+            Cue::Lead => full_name(cues, bytes.end, PLAIN_SURNAMES),
+            Cue::Adjective => familiar(cues, bytes.start),
+            Cue::WeakEnding(kind) => weakly_ended(cues, bytes, kind),
+            _ => cue.ending().and_then(|(kind, role)| Some(Mention::new(stem(cues, bytes)?..bytes.end, kind, role))),
+        });
+        if *cue == Cue::Naming {
+            found.extend(named(cues, bytes.end));
+        }
+    }
+    found.extend(cues.text.match_indices('小').filter_map(|(at, _)| familiar(cues, at)));
+    let clauses = cues.text.match_indices(['，', '。', '！', '？']).map(|(at, mark)| at + mark.len());
+    found.extend(clauses.chain([0]).filter_map(|at| full_name(cues, at, PLAIN_SURNAMES)));
+}
+
+fn is_edge(c: char) -> bool {
+    !is_unspaced(c) || EDGES_ZH.contains(c)
+}
+
+/// A surname at `start`, and one or two characters that are usual in given names.
+fn full_name(cues: &Cues, start: usize, surnames: &str) -> Option<Mention> {
+    let mut characters = cues.text[start..].chars();
+    let surname = characters.next().filter(|&c| is_unspaced(c) && surnames.contains(c))?;
+    let given: String = characters.take(2).take_while(|&c| GIVEN_CHARACTERS.contains(c)).collect();
+    let end = start + surname.len_utf8() + given.len();
+    // One character may be half of a longer name or word, unless something else clearly starts after it.
+    let is_whole = given.chars().count() == 2
+        || cues.text[end..].chars().next().is_none_or(is_edge)
+        || cues.after(end, Some).is_some();
+    let is_word = cues.on(start, &[Cue::Generic]).is_some() || cues.after(start, Cue::known).is_some();
+    (!given.is_empty() && is_whole && !is_word).then(|| Mention::new(start..end, Kind::Person, None))
+}
+
+/// 王经理, or 王建国先生 without the title.
+fn titled(cues: &Cues, title: &Range<usize>) -> Option<Mention> {
+    let role = cues.at(title.clone()).find_map(Cue::role).map(|it| it.0);
+    let mut starts = cues.text[..title.start].char_indices().rev();
+    let (start, surname) = starts.next()?;
+    let mut full = starts.take(2).filter_map(|(at, _)| full_name(cues, at, SURNAMES));
+    if let Some(name) = full.find(|name| name.bytes.end == title.start) {
+        return Some(Mention { role, ..name });
+    }
+    let is_short = cues.text[title.clone()].chars().count() == 1;
+    let stands_apart = cues.text[..start].chars().next_back().is_none_or(is_edge);
+    let goes_on = is_short
+        && cues.text[title.end..]
+            .starts_with(['是', '结', '共', '体', '计', '额', '部', '监', '姐', '哥', '妹', '算', '价']);
+    let is_surname = PLAIN_SURNAMES.contains(surname)
+        || stands_apart && SURNAMES.contains(surname) && !"于任方万曾".contains(surname);
+    (is_surname && !goes_on).then(|| Mention::new(start..title.end, Kind::Person, role))
+}
+
+/// 老张, 小李.
+fn familiar(cues: &Cues, start: usize) -> Option<Mention> {
+    let rest = cues.text[start..].strip_prefix(['老', '小'])?.strip_prefix(|c| PLAIN_SURNAMES.contains(c))?;
+    let is_word = rest.starts_with(['子', '女', '萝', '同', '椒', '纸', '八']);
+    (!is_word).then(|| Mention::new(start..cues.text.len() - rest.len(), Kind::Person, None))
+}
+
+/// The short name that closes a clause such as 我的猫叫团子.
+fn named(cues: &Cues, start: usize) -> Option<Mention> {
+    let is_speaker = || cues.back(cues.back(start, &[Cue::Naming])?, &[Cue::Speaker]).map(|_| Kind::Person);
+    let kind = roles::before(cues, start).map(|it| it.kind).or_else(is_speaker)?;
+    let name = cues.text[start..].split(|c| !is_unspaced(c)).next()?;
+    let longest = if kind == Kind::Person { 3 } else { 6 };
+    let is_name = (2..=longest).contains(&name.chars().count()) && !name.contains(is_edge);
+    (is_name && !name.contains(['车', '外', '啥'])).then(|| Mention::new(start..start + name.len(), kind, None))
+}
+
+/// Where the words before `end` start that could be a name, going back no further than a cue that introduces one.
+fn left_edge(cues: &Cues, end: usize) -> usize {
+    let mut start = end;
+    for (at, c) in cues.text[..end].char_indices().rev().take(MAX_STEM + 1) {
+        if is_edge(c) || start < end && is_introduced(cues, start) {
+            break;
+        }
+        start = at;
+    }
+    start
+}
+
+fn is_introduced(cues: &Cues, at: usize) -> bool {
+    let introduces = |cue| matches!(cue, Cue::Lead | Cue::Naming | Cue::Verb(..) | Cue::Role("supplier" | "client", _));
+    cues.before(at, |cue| introduces(cue).then_some(())).is_some()
+}
+
+fn is_generic(cues: &Cues, stem: Range<usize>) -> bool {
+    cues.within(stem).any(|(cue, _)| cue == Cue::Generic)
+}
+
+/// Where the name starts that has this ending.
+fn stem(cues: &Cues, ending: &Range<usize>) -> Option<usize> {
+    let start = left_edge(cues, ending.start);
+    let known = cues.within(start..ending.start).find(|(cue, _)| cue.known().is_some()).map(|it| it.1);
+    // A trade may close the stem of a firm's name, as in 星河科技公司.
+    let trade = cues.back(ending.start, &[Cue::WeakEnding(Kind::Organisation)]).filter(|&at| at >= start);
+    let end = trade.unwrap_or(ending.start);
+    if let Some(known) = known {
+        let rest = known.end..ending.start;
+        let is_plain = rest.is_empty()
+            && !matches!(
+                &cues.text[ending.clone()],
+                "大学" | "银行" | "博物馆" | "博物院" | "动物园" | "图书馆" | "广场"
+            );
+        let ends_generic =
+            cues.back(ending.start, &[Cue::Generic]).is_some_and(|at| at <= known.end + 3 || trade.is_none());
+        return (!is_plain && !ends_generic).then_some(known.start);
+    }
+    let is_topic =
+        !cues.text[..start].ends_with(is_unspaced) && cues.text[ending.end..].starts_with(['的', '(', '（', '是']);
+    let is_name = (2..=MAX_STEM).contains(&cues.text[start..end].chars().count()) && !is_generic(cues, start..end);
+    (is_name && (is_topic || is_introduced(cues, start))).then_some(start)
+}
+
+/// 住在海淀区, 供应商宏达科技, or the 朝阳区 of 北京市朝阳区.
+fn weakly_ended(cues: &Cues, ending: &Range<usize>, kind: Kind) -> Option<Mention> {
+    let edge = left_edge(cues, ending.start);
+    let known = cues.within(edge..ending.start).filter(|(cue, _)| cue.known().is_some()).last();
+    let is_district = known.is_some() && matches!(&cues.text[ending.clone()], "区" | "县");
+    let start = known.map_or(edge, |(_, it)| cues.past(it.end, &['市', '省']).min(ending.start));
+    let length = cues.text[start..ending.start].chars().count();
+    let is_expected = is_district && length == 2
+        || cues.verb_before(start).is_some_and(|((_, object), _)| object == kind)
+        || roles::stated(cues, &(start..ending.end))
+            .is_some_and(|it| it.is_owned || matches!(it.role, "supplier" | "client") && length == 2)
+        || cues.back(start, &[Cue::Lead]).is_some() && cues.on(ending.end, &[Cue::VerbAfter("works_at")]).is_some();
+    let is_name = (2..=MAX_WEAK_STEM).contains(&length)
+        && !is_generic(cues, start..ending.start)
+        && cues.back(ending.end, &[Cue::Generic]).is_none_or(|at| at == ending.start);
+    (is_name && is_expected).then(|| Mention::new(start..ending.end, kind, None))
+}

@@ -1,0 +1,169 @@
+//! The words that point back at something, and the kinds of thing that a question asks for.
+
+use std::{cmp::Reverse, ops::Range};
+
+use super::{
+    Mention,
+    cues::{Cue, Cues},
+    names, parts, roles,
+};
+use crate::{
+    graph::Kind,
+    text::{
+        cues::entities::{CLAUSE_OPENERS, ITEM_MEASURES_ZH, NUMERALS_ZH},
+        is_stop_word,
+    },
+};
+
+const MAX_REFERENCES: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wanted {
+    Any,
+    Kind(Kind),
+    Role(&'static str, Kind),
+    /// Of a list, from 1; -1 is the last.
+    Item(i8),
+    Code,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reference {
+    pub bytes: Range<usize>,
+    pub wanted: Wanted,
+}
+
+/// Leaves out those whose referent the text itself has named before.
+pub fn references(text: &str) -> Vec<Reference> {
+    let cues = Cues::of(text);
+    let mut found: Vec<_> = cues.all.iter().filter_map(|(cue, bytes)| pointer(&cues, *cue, bytes)).collect();
+    found.extend(chinese_items(cues.text));
+    if found.is_empty() {
+        return found;
+    }
+    let mut mentions = names(&cues);
+    roles::assign(&cues, &mut mentions);
+    found.sort_by_key(|it| (it.bytes.start, Reverse(it.bytes.end)));
+    found.dedup_by(|next, kept| next.bytes.start < kept.bytes.end);
+    found.into_iter().filter(|it| !is_answered(&cues, &mentions, it)).take(MAX_REFERENCES).collect()
+}
+
+pub fn kinds_asked(query: &str) -> Vec<Wanted> {
+    let cues = Cues::of(query);
+    let mut asked = Vec::new();
+    for (cue, bytes) in &cues.all {
+        let wanted = match *cue {
+            Cue::Asks(kind) => Some(Wanted::Kind(kind)),
+            Cue::Which => noun_after(&cues, bytes.end).map(|it| it.0),
+            _ => None,
+        };
+        asked.extend(wanted.filter(|it| *it != Wanted::Code && !asked.contains(it)));
+    }
+    asked
+}
+
+fn noun(cue: Cue) -> Option<Wanted> {
+    match cue {
+        Cue::Role(role, kind) | Cue::Plural(role, kind) => Some(Wanted::Role(role, kind)),
+        Cue::Noun(kind) => Some(Wanted::Kind(kind)),
+        Cue::CodeNoun => Some(Wanted::Code),
+        _ => None,
+    }
+}
+
+/// The noun at `at`, or one describing word further on, and its end.
+fn noun_after(cues: &Cues, at: usize) -> Option<(Wanted, usize)> {
+    cues.after(at, noun).or_else(|| {
+        let word = cues.text[at..].strip_prefix(' ')?.split(' ').next()?;
+        let describes = word.chars().all(char::is_alphanumeric) && (!is_stop_word(word) || word == "other");
+        cues.after(at + 1 + word.len(), noun).filter(|_| describes)
+    })
+}
+
+fn pointer(cues: &Cues, cue: Cue, bytes: &Range<usize>) -> Option<Reference> {
+    let (wanted, end) = match cue {
+        Cue::Pronoun(_) | Cue::Pointing if is_idle(cues, bytes) => return None,
+        Cue::Pronoun(Kind::Other) => (Wanted::Any, bytes.end),
+        Cue::Pronoun(kind) => (Wanted::Kind(kind), bytes.end),
+        Cue::Pointing => noun_after(cues, bytes.end)?,
+        Cue::Article if cues.text[bytes.clone()].eq_ignore_ascii_case("the") => english_item(cues, bytes.end)
+            .or_else(|| noun_after(cues, bytes.end).filter(|it| cues.on(it.1, &[Cue::Recalling]).is_some()))?,
+        Cue::ItemNoun => {
+            let number = cues.text[bytes.end..].strip_prefix(' ')?.split(|c: char| !c.is_alphanumeric()).next()?;
+            let position =
+                number.parse().ok().or_else(|| Some("ABCDE".find(number).filter(|_| number.len() == 1)? as i8 + 1));
+            let is_label = !cues.text[bytes.clone()].eq_ignore_ascii_case("one");
+            (Wanted::Item(position.filter(|it| is_label && (1..=20).contains(it))?), bytes.end + 1 + number.len())
+        }
+        _ => return None,
+    };
+    Some(Reference { bytes: bytes.start..end, wanted })
+}
+
+/// Whether the word stands for nothing, as in "there is" and "it is hard to say".
+fn is_idle(cues: &Cues, word: &Range<usize>) -> bool {
+    let near = word.start.saturating_sub(20)..word.end + 20;
+    let in_idiom = cues.within(near).any(|(cue, it)| cue == Cue::NotReference && it.contains(&word.start));
+    let rest = &cues.text[word.end..];
+    let is_stated = ["'s ", "’s ", " is ", " was ", " would be ", " can be "].iter().any(|it| rest.starts_with(it))
+        || cues.back(word.start, &[Cue::Copula]).is_some();
+    let mut next = rest.split(['.', ',', '?', '!']).next().unwrap_or_default().split_whitespace().take(4);
+    in_idiom
+        || cues.text[word.clone()].eq_ignore_ascii_case("it")
+            && is_stated
+            && next.any(|it| CLAUSE_OPENERS.contains(&it))
+}
+
+/// The "second point" or "last one" after "the".
+fn english_item(cues: &Cues, at: usize) -> Option<(Wanted, usize)> {
+    let word = cues.text[at..].strip_prefix(' ')?.split(|c: char| !c.is_alphanumeric()).next()?;
+    let end = at + 1 + word.len();
+    let position = match word {
+        "last" | "final" => -1,
+        "latter" => return Some((Wanted::Item(-1), end)),
+        _ => (1..=parts::MAX_ORDINAL).find(|&n| {
+            parts::ordinal(n) == word
+                || word.len() == 3 && word.starts_with(&n.to_string()) && word.ends_with(['t', 'd', 'h'])
+        })? as i8,
+    };
+    let closes = cues.text[end..].chars().next().is_none_or(|c| ".,?!".contains(c));
+    let by_role = || cues.after(end, Cue::role).filter(|_| position > 1).map(|it| it.1);
+    Some((Wanted::Item(position), cues.on(end, &[Cue::ItemNoun]).or_else(by_role).or(closes.then_some(end))?))
+}
+
+/// 第三个, 最后一点, 方案二.
+fn chinese_items(text: &str) -> impl Iterator<Item = Reference> {
+    ["第", "最后", "方案", "选项"].into_iter().flat_map(|lead| text.match_indices(lead)).filter_map(|(start, lead)| {
+        let rest = &text[start + lead.len()..];
+        let numeral = rest.chars().next()?;
+        let spelled = NUMERALS_ZH.iter().position(|it| it.starts_with(numeral)).map(|it| it as i8 + 1);
+        let position = spelled.or_else(|| numeral.to_digit(10).filter(|&it| it > 0).map(|it| it as i8))?;
+        let rest = &rest[numeral.len_utf8()..];
+        let rest = match lead {
+            "第" | "最后" => rest
+                .strip_prefix(|c| ITEM_MEASURES_ZH.contains(c))
+                .filter(|it| !it.starts_with(['月', '星', '季', '周', '小']))?,
+            _ if rest.starts_with(['定', '直', '般', '起', '样', '共', '下', '分']) => return None,
+            _ => rest,
+        };
+        let wanted = Wanted::Item(if lead == "最后" { -1 } else { position });
+        Some(Reference { bytes: start..text.len() - rest.len(), wanted })
+    })
+}
+
+fn is_answered(cues: &Cues, mentions: &[Mention], reference: &Reference) -> bool {
+    let Range { start, end } = reference.bytes;
+    let mut earlier = mentions.iter().filter(|it| it.bytes.end <= start);
+    // "My sister called. She..." needs no name, but "that supplier... it" has none yet.
+    let mut nouns = cues
+        .within(0..start)
+        .filter_map(|(cue, it)| cue.role().filter(|_| cues.back(it.start, &[Cue::Pointing]).is_none()));
+    let is_named_next = mentions.iter().any(|it| it.bytes.start == cues.past(end, &[' ', '《', '"', '“']));
+    match reference.wanted {
+        Wanted::Any => earlier.any(|it| it.kind != Kind::Person) || nouns.any(|it| it.1 != Kind::Person),
+        Wanted::Kind(kind) => earlier.any(|it| it.kind == kind) || nouns.any(|it| it.1 == kind),
+        Wanted::Role(role, kind) => is_named_next || earlier.any(|it| it.role.map_or(it.kind == kind, |it| it == role)),
+        Wanted::Item(_) => parts::items(cues.text).first().is_some_and(|first| first.start <= end + 3),
+        Wanted::Code => parts::code(cues.text).is_some(),
+    }
+}

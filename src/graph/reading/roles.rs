@@ -1,0 +1,91 @@
+//! What a text says that a name is: "my sister Ana", "Acme is our supplier", 同事陈晓.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::{
+    Mention,
+    cues::{Cue, Cues},
+};
+use crate::graph::Kind;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Stated {
+    pub role: &'static str,
+    pub kind: Kind,
+    /// Whether it is "my" or "our".
+    pub is_owned: bool,
+    /// Where the noun starts, with its adjectives.
+    pub start: usize,
+}
+
+pub fn stated(cues: &Cues, name: &Range<usize>) -> Option<Stated> {
+    before(cues, name.start).or_else(|| after(cues, name.end))
+}
+
+/// "My sister Ana", "a dog named Rex", "our supplier is Acme".
+pub fn before(cues: &Cues, name: usize) -> Option<Stated> {
+    let name = cues.text[..name].trim_end_matches([' ', '"', '“', '《', '*', '.']).len();
+    let title = cues.back(name, &[Cue::Title]);
+    if title.is_none() && cues.text[name..].starts_with('.') {
+        return None;
+    }
+    let name = title.unwrap_or(name);
+    let naming = cues.back(name, &[Cue::Naming]).map(|at| cues.back(at, &[Cue::Copula]).unwrap_or(at));
+    let copula = cues.back(name, &[Cue::Copula]);
+    let comma = cues.text[..name].trim_end_matches(' ').strip_suffix(',').map(str::len);
+    let ((role, kind), noun) = cues.before(naming.or(copula).or(comma).unwrap_or(name), Cue::role)?;
+    let start = std::iter::successors(Some(noun), |&at| cues.back(at, &[Cue::Adjective])).take(3).last()?;
+    let is_owned = cues.back(start, &[Cue::Owner]).is_some();
+    let is_loose = naming.is_none() && copula.or(comma).is_some();
+    // Words such as "book" and "order" are verbs as well.
+    let is_bare = naming.is_none() && kind != Kind::Person && !is_owned && cues.text[noun..name].is_ascii();
+    let is_noun = !is_bare || cues.back(start, &[Cue::Article]).is_some() || role == "supplier";
+    let can_name = kind != Kind::Id && (kind != Kind::Other || naming.is_some() || is_owned && !is_loose);
+    (can_name && is_noun && (is_owned || !is_loose)).then_some(Stated { role, kind, is_owned, start })
+}
+
+/// "Ana, my sister", "Acme is a supplier".
+fn after(cues: &Cues, name: usize) -> Option<Stated> {
+    let name = cues.past(name, &['"', '”', '》', '*']);
+    let copula = cues.on(name, &[Cue::Copula]);
+    let at = copula.or_else(|| cues.text[name..].starts_with(',').then_some(name + 1))?;
+    let owner = cues.on(at, &[Cue::Owner]);
+    let start = owner.or_else(|| cues.on(at, &[Cue::Article]))?;
+    let nouns = std::iter::successors(Some(start), |&at| cues.on(at, &[Cue::Adjective]));
+    let ((role, kind), end) = nouns.take(3).filter_map(|at| cues.after(at, Cue::role)).last()?;
+    let rest = &cues.text[end..];
+    let is_whole = !rest.starts_with(['\'', '’', '的', '-']) && (copula.is_some() || !rest.starts_with(' '));
+    (is_whole && kind != Kind::Id).then_some(Stated { role, kind, is_owned: owner.is_some(), start })
+}
+
+/// Gives each name its stated role, or else the only role noun of a sentence in which it is the only name.
+pub fn assign(cues: &Cues, mentions: &mut [Mention]) {
+    for index in 0..mentions.len() {
+        let mention = &mentions[index];
+        let stated = stated(cues, &mention.bytes).filter(|it| fits(it.role, it.kind, mention.kind));
+        let role = stated.map(|it| it.role).or_else(|| only_role(cues, mentions, mention)).or(mention.role);
+        mentions[index].role = role;
+    }
+}
+
+/// A client or a supplier may be a person or a firm.
+pub fn fits(role: &str, of_role: Kind, of_name: Kind) -> bool {
+    of_role == of_name
+        || matches!(role, "client" | "supplier" | "partner" | "landlord")
+            && matches!(of_name, Kind::Person | Kind::Organisation)
+}
+
+fn only_role(cues: &Cues, mentions: &[Mention], mention: &Mention) -> Option<&'static str> {
+    // A person is too often just spoken to.
+    if mention.kind == Kind::Person || mention.role.is_some_and(|role| role != "company") {
+        return None;
+    }
+    let sentence = cues.sentence(&mention.bytes);
+    let nouns = cues.within(sentence.clone()).filter(|(_, noun)| !mention.bytes.contains(&noun.start));
+    let (role, kind) = nouns.filter_map(|(cue, _)| cue.role()).dedup().exactly_one().ok()?;
+    let rivals = mentions.iter().filter(|it| it.kind == mention.kind && sentence.contains(&it.bytes.start));
+    let fits = kind == mention.kind && kind != Kind::Other || kind == Kind::Organisation && mention.kind == Kind::Other;
+    (fits && rivals.count() == 1).then_some(role)
+}
