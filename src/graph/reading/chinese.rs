@@ -10,7 +10,10 @@ use super::{
 use crate::{
     graph::Kind,
     text::{
-        cues::entities::{EDGES_ZH, GIVEN_CHARACTERS, PLAIN_SURNAMES, SURNAMES},
+        cues::entities::{
+            EDGES_ZH, GIVEN_CHARACTERS, HARD_EDGES_ZH, PLACE_COMPOUNDS_ZH, PLAIN_SURNAMES, SURNAMES,
+            WORDS_WITH_EDGES_ZH,
+        },
         is_unspaced,
     },
 };
@@ -22,7 +25,9 @@ const MAX_WEAK_STEM: usize = 4;
 pub fn names(cues: &Cues, found: &mut Vec<Mention>) {
     for (cue, bytes) in cues.all.iter().filter(|(_, bytes)| !cues.text.as_bytes()[bytes.start].is_ascii()) {
         found.extend(match *cue {
-            Cue::Known(kind, role) => Some(Mention::new(bytes.clone(), kind, role)),
+            Cue::Known(kind, role) => stands_alone(cues.text, bytes).then(|| Mention::new(bytes.clone(), kind, role)),
+            Cue::Suggestion => suggested(cues, bytes.end),
+            Cue::Noun(Kind::Place) if cues.text[bytes.end..].starts_with([')', '）']) => chain(cues, bytes.start),
             Cue::TitleAfter => titled(cues, bytes),
             Cue::Role(_, Kind::Person) | Cue::Naming => full_name(cues, bytes.end, SURNAMES),
             Cue::Copula if roles::before(cues, bytes.end).is_some() => full_name(cues, bytes.end, SURNAMES),
@@ -40,15 +45,54 @@ pub fn names(cues: &Cues, found: &mut Vec<Mention>) {
     found.extend(clauses.chain([0]).filter_map(|at| full_name(cues, at, PLAIN_SURNAMES)));
 }
 
+fn is_hard_edge(c: char) -> bool {
+    !c.is_alphanumeric() || HARD_EDGES_ZH.contains(c)
+}
+
 fn is_edge(c: char) -> bool {
     !is_unspaced(c) || EDGES_ZH.contains(c)
+}
+
+/// Whether a well-known name is not the start of a word, or of a branch as in (北京西站店).
+fn stands_alone(text: &str, name: &Range<usize>) -> bool {
+    let rest = &text[name.end..];
+    let is_branch = text[..name.start].ends_with(['(', '（'])
+        && rest.split([')', '）']).next().is_some_and(|it| it.ends_with('店'));
+    !is_branch && !rest.starts_with(|c| PLACE_COMPOUNDS_ZH.contains(c))
+}
+
+/// The 听涛居 of 推荐您去听涛居。
+fn suggested(cues: &Cues, start: usize) -> Option<Mention> {
+    let name = cues.text[start..].split(|c| !is_unspaced(c)).next()?;
+    let bytes = start..start + name.len();
+    let has_ending = cues.before(bytes.end, Cue::ending).is_some();
+    let is_name =
+        (3..=MAX_STEM).contains(&name.chars().count()) && !name.contains(is_edge) && !name.contains(['试', '玩']);
+    (is_name && !has_ending && !is_generic(cues, bytes.clone())).then(|| Mention::new(bytes, Kind::Place, None))
+}
+
+/// The 听涛居 of 听涛居(西单店), given where that 店 is.
+fn chain(cues: &Cues, shop: usize) -> Option<Mention> {
+    let end = cues.text[..shop].trim_end_matches(char::is_alphanumeric).strip_suffix(['(', '（'])?.len();
+    let start = left_edge(cues, end, is_hard_edge);
+    let is_whole = !cues.text[..start].ends_with(char::is_alphanumeric) || is_introduced(cues, start);
+    let role = cues.before(end, Cue::ending).and_then(|((_, role), _)| role);
+    (is_whole && cues.text[start..end].chars().count() >= 2).then(|| Mention::new(start..end, Kind::Place, role))
 }
 
 /// A surname at `start`, and one or two characters that are usual in given names.
 fn full_name(cues: &Cues, start: usize, surnames: &str) -> Option<Mention> {
     let mut characters = cues.text[start..].chars();
     let surname = characters.next().filter(|&c| is_unspaced(c) && surnames.contains(c))?;
-    let given: String = characters.take(2).take_while(|&c| GIVEN_CHARACTERS.contains(c)).collect();
+    let mut given: String = characters.take(2).take_while(|&c| GIVEN_CHARACTERS.contains(c)).collect();
+    // In 张伟明天来, the 明 belongs to the next word.
+    if given
+        .char_indices()
+        .nth(1)
+        .is_some_and(|(at, _)| cues.on(start + surname.len_utf8() + at, &[Cue::Generic]).is_some())
+    {
+        given.pop();
+    }
     let end = start + surname.len_utf8() + given.len();
     // One character may be half of a longer name or word, unless something else clearly starts after it.
     let is_whole = given.chars().count() == 2
@@ -95,10 +139,11 @@ fn named(cues: &Cues, start: usize) -> Option<Mention> {
 }
 
 /// Where the words before `end` start that could be a name, going back no further than a cue that introduces one.
-fn left_edge(cues: &Cues, end: usize) -> usize {
+fn left_edge(cues: &Cues, end: usize, is_edge: fn(char) -> bool) -> usize {
     let mut start = end;
-    for (at, c) in cues.text[..end].char_indices().rev().take(MAX_STEM + 1) {
-        if is_edge(c) || start < end && is_introduced(cues, start) {
+    for (at, c) in cues.text[..end].char_indices().rev().take(MAX_STEM + 4) {
+        let is_inside = WORDS_WITH_EDGES_ZH.iter().any(|word| cues.text[..start].ends_with(word));
+        if !is_inside && (is_edge(c) || start < end && is_introduced(cues, start)) {
             break;
         }
         start = at;
@@ -117,8 +162,11 @@ fn is_generic(cues: &Cues, stem: Range<usize>) -> bool {
 
 /// Where the name starts that has this ending.
 fn stem(cues: &Cues, ending: &Range<usize>) -> Option<usize> {
-    let start = left_edge(cues, ending.start);
-    let known = cues.within(start..ending.start).find(|(cue, _)| cue.known().is_some()).map(|it| it.1);
+    let start = left_edge(cues, ending.start, is_edge);
+    let known = cues
+        .within(left_edge(cues, ending.start, is_hard_edge)..ending.start)
+        .find(|(cue, _)| cue.known().is_some())
+        .map(|it| it.1);
     // A trade may close the stem of a firm's name, as in 星河科技公司.
     let trade = cues.back(ending.start, &[Cue::WeakEnding(Kind::Organisation)]).filter(|&at| at >= start);
     let end = trade.unwrap_or(ending.start);
@@ -127,7 +175,7 @@ fn stem(cues: &Cues, ending: &Range<usize>) -> Option<usize> {
         let is_plain = rest.is_empty()
             && !matches!(
                 &cues.text[ending.clone()],
-                "大学" | "银行" | "博物馆" | "博物院" | "动物园" | "图书馆" | "广场"
+                "大学" | "银行" | "博物馆" | "博物院" | "动物园" | "天文馆" | "植物园" | "图书馆" | "广场"
             );
         let ends_generic =
             cues.back(ending.start, &[Cue::Generic]).is_some_and(|at| at <= known.end + 3 || trade.is_none());
@@ -136,17 +184,22 @@ fn stem(cues: &Cues, ending: &Range<usize>) -> Option<usize> {
     let is_topic =
         !cues.text[..start].ends_with(is_unspaced) && cues.text[ending.end..].starts_with(['的', '(', '（', '是']);
     let is_name = (2..=MAX_STEM).contains(&cues.text[start..end].chars().count()) && !is_generic(cues, start..end);
-    (is_name && (is_topic || is_introduced(cues, start))).then_some(start)
+    (is_name
+        && !cues.text[..start].ends_with(|c: char| c.is_ascii_alphanumeric())
+        && (is_topic || is_introduced(cues, start)))
+    .then_some(start)
 }
 
 /// 住在海淀区, 供应商宏达科技, or the 朝阳区 of 北京市朝阳区.
 fn weakly_ended(cues: &Cues, ending: &Range<usize>, kind: Kind) -> Option<Mention> {
-    let edge = left_edge(cues, ending.start);
+    let edge = left_edge(cues, ending.start, is_edge);
     let known = cues.within(edge..ending.start).filter(|(cue, _)| cue.known().is_some()).last();
     let is_district = known.is_some() && matches!(&cues.text[ending.clone()], "区" | "县");
     let start = known.map_or(edge, |(_, it)| cues.past(it.end, &['市', '省']).min(ending.start));
     let length = cues.text[start..ending.start].chars().count();
-    let is_expected = is_district && length == 2
+    let is_expected = (is_district
+        || kind == Kind::Organisation && cues.on(ending.end, &[Cue::Pronoun(Kind::Place)]).is_some())
+        && length == 2
         || cues.verb_before(start).is_some_and(|((_, object), _)| object == kind)
         || roles::stated(cues, &(start..ending.end))
             .is_some_and(|it| it.is_owned || matches!(it.role, "supplier" | "client") && length == 2)

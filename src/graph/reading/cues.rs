@@ -26,7 +26,8 @@ pub enum Cue {
     Ending(Kind),
     WeakEnding(Kind),
     PlaceOpening,
-    PlaceLead,
+    LeadTo(Kind),
+    Suggestion,
     Lead,
     /// The label of a link, and the likely kind of its object.
     Verb(&'static str, Kind),
@@ -65,7 +66,8 @@ const TABLES: &[(Cue, &str)] = {
         (Known(Organisation, Some("company")), COMPANIES), (GivenName, GIVEN_NAMES), (Title, TITLES), (TitleAfter, TITLES_ZH),
         (Greeting, GREETINGS), (Ending(Organisation), ORGANISATION_ENDINGS), (Ending(Place), PLACE_ENDINGS),
         (WeakEnding(Organisation), WEAK_ORGANISATION_ENDINGS), (WeakEnding(Place), WEAK_PLACE_ENDINGS),
-        (PlaceOpening, PLACE_OPENINGS), (PlaceLead, PLACE_LEADS), (Lead, LEADS_ZH), (Naming, NAMING), (Copula, COPULAS),
+        (PlaceOpening, PLACE_OPENINGS), (LeadTo(Place), PLACE_LEADS), (LeadTo(Person), PERSON_LEADS),
+        (LeadTo(Product), PRODUCT_LEADS), (Suggestion, SUGGESTIONS_ZH), (Lead, LEADS_ZH), (Naming, NAMING), (Copula, COPULAS),
         (Alias, ALIASES), (Speaker, SPEAKER), (Owner, OWNERS), (Article, ARTICLES), (Adjective, ADJECTIVES), (Filler, FILLERS),
         (Doubt, DOUBTS), (Denial, DENIALS), (NotName, NOT_NAMES), (NotAlone, NOT_ALONE), (Generic, GENERIC_ZH), (IdMark, ID_MARKS),
         (Pointing, POINTING), (Recalling, RECALLING), (Pronoun(Person), PERSON_PRONOUNS), (Pronoun(Place), PLACE_PRONOUNS),
@@ -213,7 +215,7 @@ impl Cue {
     /// The kind and role of a name that ends in this.
     pub fn ending(self) -> Option<(Kind, Option<&'static str>)> {
         match self {
-            Self::Role("brand" | "supplier" | "country" | "attraction", _) => None,
+            Self::Role("brand" | "supplier" | "country" | "city" | "attraction", _) => None,
             Self::Role(role, kind @ (Kind::Organisation | Kind::Place)) => Some((kind, Some(role))),
             Self::Ending(kind) => Some((kind, None)),
             _ => None,

@@ -18,6 +18,8 @@ use crate::{
 const MAX_WORDS: usize = 6;
 /// Without a cue, a longer run is more often a heading than a name.
 const MAX_PLAIN_WORDS: usize = 2;
+/// A longer sentence that ends in a name is seldom spoken to its bearer.
+const MAX_EXCLAMATION_BYTES: usize = 60;
 
 pub fn names(cues: &Cues, found: &mut Vec<Mention>) {
     let (text, mut at, mut is_code) = (cues.text, 0, false);
@@ -67,7 +69,11 @@ fn is_name_word(cues: &Cues, word: &Range<usize>) -> bool {
 fn run(cues: &Cues, first: Range<usize>) -> (Range<usize>, usize) {
     let (text, mut end, mut words) = (cues.text, first.end, 1);
     while let Some(joiner) = JOINERS.iter().find(|&&it| text[end..].starts_with(it)) {
-        let next = end + joiner.len();
+        let mut next = end + joiner.len();
+        // The initial of "Ada K. Moss".
+        if matches!(text.as_bytes()[next..], [b'A'..=b'Z', b'.', b' ', ..]) && words == 1 {
+            next += 3;
+        }
         let word = next..word_end(text, next);
         // "Ana of Acme" is two names, "Bank of China" one.
         let parts = joiner.contains("of") && cues.at(first.start..end).any(|cue| cue == Cue::GivenName);
@@ -106,6 +112,14 @@ fn judge(cues: &Cues, run: Range<usize>, words: usize, last: Option<&Mention>) -
         (Some(ending), _) if !is_label || words > 2 => ending,
         _ if is_label => return None,
         (_, Some(stated)) if !is_adjective(name, after) => (stated.kind, Some(stated.role)),
+        _ if words == 2
+            && opens_with(Cue::Role("project", Kind::Other))
+            && !name.split(' ').any(looks_common)
+            && !name.ends_with('s')
+            && cues.on(run.end, &[Cue::Copula]).is_some() =>
+        {
+            (Kind::Other, Some("project"))
+        }
         _ if words > 1 && opens_with(Cue::PlaceOpening) => (Kind::Place, None),
         _ if words <= 3 && opens_with(Cue::GivenName) => (Kind::Person, None),
         _ if words <= 2 && is_addressed(cues, &run, last) => (Kind::Person, None),
@@ -113,6 +127,10 @@ fn judge(cues: &Cues, run: Range<usize>, words: usize, last: Option<&Mention>) -
         _ => (subject_kind(cues, run.end)?, None),
     };
     Some(Mention::new(run, kind, role))
+}
+
+fn looks_common(word: &str) -> bool {
+    word.len() > 5 && COMMON_ENDINGS.iter().any(|ending| word.ends_with(ending))
 }
 
 fn is_heading(before: &str) -> bool {
@@ -137,7 +155,10 @@ fn is_addressed(cues: &Cues, run: &Range<usize>, last: Option<&Mention>) -> bool
     let is_greeted =
         cues.back(comma.unwrap_or(lead).len(), &[Cue::Greeting]).is_some() && (comma.is_none() || ends_clause);
     let is_listed = last.is_some_and(|it| it.bytes.end + 2 >= run.start);
-    let is_exclaimed = comma.is_some() && after.starts_with(['!', '?']) && !is_listed;
+    let is_exclaimed = comma.is_some()
+        && cues.sentence(run).len() <= MAX_EXCLAMATION_BYTES
+        && after.starts_with(['!', '?'])
+        && !is_listed;
     (is_greeted || is_exclaimed) && cues.text[run.clone()].ends_with(char::is_lowercase)
 }
 
@@ -147,7 +168,7 @@ fn subject_kind(cues: &Cues, end: usize) -> Option<Kind> {
     let has_name = cues.text[verb_end..].trim_start().starts_with(char::is_uppercase);
     match label {
         "works_at" | "lives_in" | "studied_at" if has_name => Some(Kind::Person),
-        "supplies" if has_name => Some(Kind::Organisation),
+        "supplies" if has_name || cues.on(verb_end, &[Cue::Owner]).is_some() => Some(Kind::Organisation),
         _ => None,
     }
 }
@@ -156,28 +177,48 @@ fn subject_kind(cues: &Cues, end: usize) -> Option<Kind> {
 fn inside(cues: &Cues, mut run: Range<usize>, words: usize) -> Option<Mention> {
     let (name, after) = (&cues.text[run.clone()], &cues.text[run.end..]);
     let by_verb = cues.verb_before(run.start).map(|it| it.0).filter(|&(label, _)| label != "part_of").map(|it| it.1);
-    let by_lead = || cues.back(run.start, &[Cue::PlaceLead]).map(|_| Kind::Place);
-    let mut kind = by_verb.or_else(by_lead).or_else(|| subject_kind(cues, run.end)).unwrap_or_default();
-    if after.starts_with(['\'', '’']) && words == 1 {
+    let by_lead =
+        cues.before(run.start, |cue| if let Cue::LeadTo(kind) = cue { Some(kind) } else { None }).map(|it| it.0);
+    let mut kind = by_lead.or(by_verb).or_else(|| subject_kind(cues, run.end)).unwrap_or_default();
+    let has_author = after.strip_prefix(" by ").is_some_and(|it| it.starts_with(char::is_uppercase));
+    let has_number = after.strip_prefix(' ').is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
+    let has_hump = name.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+    if kind == Kind::Other && (has_author && words > 1 || has_number && has_hump) {
+        kind = Kind::Product;
+    }
+    if after.starts_with(['\'', '’']) && words == 1 && kind != Kind::Person {
         kind = Kind::Other;
     }
-    let looks_common = |word: &str| word.len() > 5 && COMMON_ENDINGS.iter().any(|ending| word.ends_with(ending));
+
     let is_acronym = |word: &str| !word.trim_end_matches('s').contains(char::is_lowercase);
     let is_doubtful = match kind {
         Kind::Other => words > MAX_PLAIN_WORDS || name.split(' ').any(|word| looks_common(word) || is_acronym(word)),
         Kind::Organisation => false,
         _ => words == 1 && is_adjective(name, after),
     };
-    if is_doubtful || after.starts_with(['-', ':']) {
+    if is_doubtful || kind == Kind::Other && is_fragment(cues.text, &run) || after.starts_with(['-', ':']) {
         return None;
     }
     if name.starts_with(char::is_lowercase) {
         kind = Kind::Product;
     }
-    if kind == Kind::Product && after.strip_prefix(' ').is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit())) {
+    if kind == Kind::Product && has_number {
         run.end = word_end(cues.text, run.end + 1);
     }
     (kind != Kind::Other || !is_written_plainly(cues.text, name)).then(|| Mention::new(run, kind, None))
+}
+
+/// Whether the run is only part of something: of a quotation, of "Studio 9" or of "Things We Lost".
+fn is_fragment(text: &str, run: &Range<usize>) -> bool {
+    let line = text[..run.start].rsplit('\n').next().unwrap_or_default();
+    let mut earlier = line.split(' ').rev().skip(1);
+    let follows_capital = earlier.next().is_some_and(|word| {
+        word.len() > 1 && word.trim_start_matches(['\'', '*']).starts_with(char::is_uppercase) && !word.ends_with(',')
+    }) && earlier.next().is_some_and(|word| word.ends_with(char::is_alphabetic));
+    let next =
+        text[run.end..].strip_prefix(' ').and_then(|rest| rest.split([' ', '\'', '’']).next()).unwrap_or_default();
+    let goes_on = next != "I" && next.starts_with(|c: char| c.is_uppercase() || c.is_ascii_digit());
+    follows_capital || goes_on || line.matches(['"', '“', '”']).count() % 2 == 1
 }
 
 /// Whether the text also has the name's last word in lower case, which makes it an ordinary word.

@@ -16,8 +16,11 @@ pub fn find(cues: &Cues, mentions: &[Mention]) -> Vec<Link> {
     let mut links = Vec::new();
     let mut last_verb: Option<(Party, &str)> = None;
     for (index, mention) in mentions.iter().enumerate() {
+        let in_same_sentence = |_: &Party| cues.sentence(&mention.bytes).contains(&mentions[index - 1].bytes.start);
+        let last_subject = last_verb.map(|it| it.0).filter(in_same_sentence);
         let listed = || last_verb.filter(|_| continues_list(cues, &mentions[index - 1], mention));
-        last_verb = by_verb(cues, mentions, mention).or_else(listed).filter(|it| takes(it.1, mention.kind));
+        last_verb =
+            by_verb(cues, mentions, mention, last_subject).or_else(listed).filter(|it| takes(it.1, mention.kind));
         let to = Party::Mention(index);
         for (from, label) in by_role(cues, mentions, mention).into_iter().chain(last_verb) {
             if from != to && is_asserted(cues, mention) {
@@ -78,7 +81,13 @@ fn by_role(cues: &Cues, mentions: &[Mention], mention: &Mention) -> Option<(Part
     Some((mention_before(cues, mentions, owner.len())?, stated.role))
 }
 
-fn by_verb(cues: &Cues, mentions: &[Mention], object: &Mention) -> Option<(Party, &'static str)> {
+/// `last_subject` also serves a second verb, as in "I work at Acme and live in Oslo."
+fn by_verb(
+    cues: &Cues,
+    mentions: &[Mention],
+    object: &Mention,
+    last_subject: Option<Party>,
+) -> Option<(Party, &'static str)> {
     let around = || {
         let verb = |cue| if let Cue::VerbAfter(label) = cue { Some(label) } else { None };
         let (label, _) = cues.after(object.bytes.end, verb)?;
@@ -92,6 +101,7 @@ fn by_verb(cues: &Cues, mentions: &[Mention], object: &Mention) -> Option<(Party
     // In "I love Ana's cooking" the name is not the object.
     let rest = &cues.text[object.bytes.end..];
     if rest.starts_with(['\'', '’'])
+        || label == "likes" && rest.starts_with(is_unspaced)
         || rest.starts_with('的') && !matches!(label, "lives_in" | "located_in" | "visited")
     {
         return None;
@@ -101,6 +111,11 @@ fn by_verb(cues: &Cues, mentions: &[Mention], object: &Mention) -> Option<(Party
         let lead = &cues.text[..at];
         // Chinese leaves out the "I" of 昨天去了杭州.
         let is_implied = lead.is_empty() && at < verb && cues.text.starts_with(is_unspaced);
+        if lead.ends_with(" and ") || lead.ends_with('，') {
+            let introduces_self =
+                || cues.text[cues.sentence(&object.bytes)].starts_with("我叫").then_some(Party::Speaker);
+            return last_subject.or_else(introduces_self);
+        }
         let is_speaker = is_implied || cues.back(at, &[Cue::Speaker]).is_some();
         if is_speaker { Some(Party::Speaker) } else { mention_before(cues, mentions, at) }
     })?;
@@ -111,7 +126,7 @@ fn by_verb(cues: &Cues, mentions: &[Mention], object: &Mention) -> Option<(Party
     let fits = match label {
         "located_in" => subject != Party::Speaker && !is_agent,
         "part_of" | "supplies" | "owns" => true,
-        // "Writers such as Ana like Tom" is rarer than the comparison.
+        // After a name, "like" mostly compares.
         "likes" if cues.text[verb..].starts_with("like ") => subject == Party::Speaker,
         _ => is_agent,
     };

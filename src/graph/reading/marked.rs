@@ -37,7 +37,8 @@ fn id_after(cues: &Cues, label: usize) -> Option<Range<usize>> {
     let is_date = id.split('-').map(str::len).take(2).eq([4, 2]);
     let is_amount = rest.starts_with(['元', '年', '件', '个'])
         || rest.strip_prefix(['.', ',', ':']).is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
-    let counts_nothing = || rest.strip_prefix(' ').is_none_or(|it| it.split(' ').next().is_some_and(is_stop_word));
+    let counts_nothing =
+        || rest.strip_prefix(' ').is_none_or(|it| it.split([' ', '\'', '’']).next().is_some_and(is_stop_word));
     let is_id = match mark {
         Some(_) => digits > 0 && id.len() >= 3 || is_code && id.len() == 6,
         None => {
@@ -80,7 +81,7 @@ pub fn titles(cues: &Cues) -> impl Iterator<Item = Mention> {
             let is_object = cues.verb_before(bytes.start).is_some_and(|((_, kind), _)| kind == Kind::Product);
             let has_author = cues.text[bytes.end..].trim_start_matches(['"', '”', '*']).starts_with(" by ");
             let speaks_of_works = || cues.within(cues.sentence(&bytes)).any(|(cue, _)| matches!(cue, Cue::Role(role, _) | Cue::Plural(role, _) if matches!(role, "book" | "film" | "show" | "song" | "album" | "podcast" | "game")));
-            is_titled && (is_object || has_author || speaks_of_works())
+            is_titled && (name.starts_with("The ") || is_object || has_author || speaks_of_works())
         };
         let kind = if open == '《' { Kind::Product } else { stated.map(|it| it.kind).or_else(|| is_work().then_some(Kind::Product))? };
         Some(Mention::new(bytes, kind, None))

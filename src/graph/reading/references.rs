@@ -85,7 +85,12 @@ fn pointer(cues: &Cues, cue: Cue, bytes: &Range<usize>) -> Option<Reference> {
         Cue::Pronoun(_) | Cue::Pointing if is_idle(cues, bytes) => return None,
         Cue::Pronoun(Kind::Other) => (Wanted::Any, bytes.end),
         Cue::Pronoun(kind) => (Wanted::Kind(kind), bytes.end),
-        Cue::Pointing => noun_after(cues, bytes.end)?,
+        // Before a plural, "that" opens a clause.
+        Cue::Pointing => noun_after(cues, bytes.end).filter(|&(_, end)| {
+            let is_plural = cues.before(end, |cue| matches!(cue, Cue::Plural(..)).then_some(())).is_some()
+                || cues.text[..end].ends_with("people");
+            !is_plural || cues.text[bytes.clone()].ends_with('e')
+        })?,
         Cue::Article if cues.text[bytes.clone()].eq_ignore_ascii_case("the") => english_item(cues, bytes.end)
             .or_else(|| noun_after(cues, bytes.end).filter(|it| cues.on(it.1, &[Cue::Recalling]).is_some()))?,
         Cue::ItemNoun => {
@@ -158,11 +163,17 @@ fn is_answered(cues: &Cues, mentions: &[Mention], reference: &Reference) -> bool
     let mut nouns = cues
         .within(0..start)
         .filter_map(|(cue, it)| cue.role().filter(|_| cues.back(it.start, &[Cue::Pointing]).is_none()));
-    let is_named_next = mentions.iter().any(|it| it.bytes.start == cues.past(end, &[' ', '《', '"', '“']));
+    let next = cues.on(cues.past(end, &['，']), &[Cue::Copula, Cue::Naming]).unwrap_or(end);
+    let is_named_next = mentions.iter().any(|it| it.bytes.start == cues.past(next, &[' ', '《', '"', '“']));
     match reference.wanted {
         Wanted::Any => earlier.any(|it| it.kind != Kind::Person) || nouns.any(|it| it.1 != Kind::Person),
-        Wanted::Kind(kind) => earlier.any(|it| it.kind == kind) || nouns.any(|it| it.1 == kind),
-        Wanted::Role(role, kind) => is_named_next || earlier.any(|it| it.role.map_or(it.kind == kind, |it| it == role)),
+        Wanted::Kind(kind) => {
+            earlier.any(|it| it.kind == kind || it.bytes.end == start) || nouns.any(|it| it.1 == kind)
+        }
+        Wanted::Role(role, kind) => {
+            is_named_next && !cues.text.ends_with(['?', '？', '吗'])
+                || earlier.any(|it| it.role.map_or(it.kind == kind, |it| it == role))
+        }
         Wanted::Item(_) => parts::items(cues.text).first().is_some_and(|first| first.start <= end + 3),
         Wanted::Code => parts::code(cues.text).is_some(),
     }

@@ -33,12 +33,18 @@ pub fn before(cues: &Cues, name: usize) -> Option<Stated> {
     }
     let name = title.unwrap_or(name);
     let naming = cues.back(name, &[Cue::Naming]).map(|at| cues.back(at, &[Cue::Copula]).unwrap_or(at));
+    let naming = naming.map(|at| cues.text[..at].trim_end_matches([' ', ',', '，']).len());
     let copula = cues.back(name, &[Cue::Copula]);
     let comma = cues.text[..name].trim_end_matches(' ').strip_suffix(',').map(str::len);
     let ((role, kind), noun) = cues.before(naming.or(copula).or(comma).unwrap_or(name), Cue::role)?;
     let start = std::iter::successors(Some(noun), |&at| cues.back(at, &[Cue::Adjective])).take(3).last()?;
     let is_owned = cues.back(start, &[Cue::Owner]).is_some();
-    let is_loose = naming.is_none() && copula.or(comma).is_some();
+    // The "Father" of "Our Father" is part of a name itself.
+    if is_owned && cues.text[noun..].starts_with(char::is_uppercase) && comma.is_some() {
+        return None;
+    }
+    let introduces = kind == Kind::Organisation && comma.is_some() && cues.back(start, &[Cue::Article]).is_some();
+    let is_loose = naming.is_none() && copula.or(comma).is_some() && !introduces;
     // Words such as "book" and "order" are verbs as well.
     let is_bare = naming.is_none() && kind != Kind::Person && !is_owned && cues.text[noun..name].is_ascii();
     let is_noun = !is_bare || cues.back(start, &[Cue::Article]).is_some() || role == "supplier";
@@ -78,14 +84,22 @@ pub fn fits(role: &str, of_role: Kind, of_name: Kind) -> bool {
 }
 
 fn only_role(cues: &Cues, mentions: &[Mention], mention: &Mention) -> Option<&'static str> {
+    // A square or a province is a landmark for the sentence's restaurant, not that restaurant.
     // A person is too often just spoken to.
-    if mention.kind == Kind::Person || mention.role.is_some_and(|role| role != "company") {
+    let is_landmark =
+        mention.kind == Kind::Place && cues.before(mention.bytes.end, |cue| cue.ending().or(cue.known())).is_some();
+    if mention.kind == Kind::Person || is_landmark || mention.role.is_some_and(|role| role != "company") {
         return None;
     }
     let sentence = cues.sentence(&mention.bytes);
-    let nouns = cues.within(sentence.clone()).filter(|(_, noun)| !mention.bytes.contains(&noun.start));
+    let nouns =
+        cues.within(sentence.clone()).filter(|(_, noun)| !mentions.iter().any(|it| it.bytes.contains(&noun.start)));
     let (role, kind) = nouns.filter_map(|(cue, _)| cue.role()).dedup().exactly_one().ok()?;
     let rivals = mentions.iter().filter(|it| it.kind == mention.kind && sentence.contains(&it.bytes.start));
-    let fits = kind == mention.kind && kind != Kind::Other || kind == Kind::Organisation && mention.kind == Kind::Other;
+    let fits = kind == mention.kind && kind != Kind::Other
+        || mention.kind == Kind::Other
+            && (role == "supplier"
+                || kind == Kind::Other && cues.after(mention.bytes.end, Cue::role).is_some()
+                || kind != Kind::Person && cues.back(mention.bytes.start, &[Cue::Copula]).is_some());
     (fits && rivals.count() == 1).then_some(role)
 }

@@ -16,7 +16,7 @@ pub const PERSON_ROLES: Nouns = &[
     ("doctor", "doctor|dentist|physician|医生|大夫"), ("therapist", "therapist|咨询师"), ("lawyer", "lawyer|attorney|律师"),
     ("teacher", "teacher|tutor|professor|instructor|老师|教授"), ("coach", "coach|trainer|教练"), ("mentor", "mentor|导师"),
     ("neighbour", "neighbour|neighbor|邻居"), ("classmate", "classmate|同学"), ("roommate", "roommate|flatmate|室友"),
-    ("landlord", "landlord|房东"), ("author", "author|作者|作家"), ("accountant", "accountant|会计"),
+    ("contact", "point of contact|contact person|联系人"), ("landlord", "landlord|房东"), ("author", "author|作者|作家"), ("accountant", "accountant|会计"),
 ];
 
 #[rustfmt::skip]
@@ -87,7 +87,12 @@ pub const COMPANIES: &str = "google|microsoft|amazon|netflix|spotify|samsung|son
 pub const GIVEN_NAMES: &str = "adam|alex|alice|amanda|amy|ana|andrew|anna|ben|bob|brian|carlos|charles|chris|daniel|dave|david|\
     elena|elizabeth|emily|emma|eric|george|hannah|helen|henry|jack|james|jane|jason|jennifer|jessica|jim|joe|john|joseph|\
     julia|karen|kate|kevin|laura|linda|lisa|lucy|maria|mary|matt|matthew|michael|mike|nina|olivia|omar|paul|peter|priya|\
-    rachel|raj|richard|robert|ryan|sam|sara|sarah|sophie|stephen|steve|susan|thomas|tim|tom|william";
+    rachel|raj|richard|robert|ryan|sam|sara|sarah|sophie|stephen|steve|susan|thomas|tim|tom|william|\
+    aaron|alan|andrea|angela|anne|anthony|ashley|barbara|brandon|bryan|carla|carol|caroline|catherine|charlotte|chloe|\
+    christopher|claire|craig|dan|diana|diego|donna|edward|emilia|ethan|fatima|gary|greg|harry|heather|ian|isabel|jacob|\
+    jake|jeff|jenny|jeremy|jon|jonathan|josh|joshua|juan|julie|justin|katie|kelly|kim|kyle|lauren|leo|liam|lily|lucas|luis|\
+    luke|margaret|megan|melissa|mia|michelle|nancy|natalie|nathan|neil|nick|nicole|noah|oliver|patricia|patrick|rebecca|\
+    samantha|samuel|sandra|scott|sean|sharon|simon|sofia|stephanie|steven|tony|tyler|zoe";
 
 pub const TITLES: &str = "mr|mrs|ms|miss|dr|prof|professor|sir|president|senator|captain";
 pub const TITLES_ZH: &str = "先生|女士|小姐|经理|老师|医生|大夫|教授|律师|主任|总监|老板|师傅|阿姨|教练|院长|校长|博士|叔叔|奶奶|爷爷|大爷|总|姐|哥";
@@ -99,7 +104,8 @@ pub const ORGANISATION_ENDINGS: &str = "corporation|co|gmbh|plc|institute|founda
 pub const PLACE_ENDINGS: &str = "street|avenue|road|boulevard|square|bridge|lake|river|mountain|mountains|island|islands|beach|\
     bay|valley|canyon|falls|coast|county|district|airport|station|tower|castle|palace|temple|shrine|cathedral|garden|\
     gardens|trail|forest|gallery|zoo|theatre|theater|stadium|village|\
-    饭店|广场|机场|火车站|大厦|大街|胡同|古镇|长城|动物园|植物园|图书馆|体育馆|纪念馆|科技馆|剧院";
+    饭店|广场|机场|火车站|大厦|大街|胡同|古镇|长城|动物园|植物园|图书馆|体育馆|纪念馆|科技馆|剧院|\
+    艺术中心|艺术馆|艺术区|展览馆|海洋馆|天文馆|乐园|体育场|体育中心|购物中心";
 pub const PLACE_OPENINGS: &str = "lake|mount|mt|cape|fort|san|santa";
 
 /// These end many ordinary words too, so they count only where a name is expected.
@@ -138,6 +144,12 @@ pub const VERBS_AFTER: Nouns = &[
 pub const LEADS_ZH: &str = "去|在|推荐|入住|预订|订了|前往|来自|还有|有|是|从|到|选|考虑|和|跟|与|、";
 pub const PLACE_LEADS: &str =
     "trip to|flight to|travel to|traveling to|travelling to|moving to|vacation in|grew up in|born in|downtown";
+pub const PERSON_LEADS: &str = "met|met with|meet with|meeting with|spoke with|spoke to|talked to|talked with|talk to|agreed with|\
+    conversation with|lunch with|dinner with|you and|written by|directed by|\" by|\"** by|” by|told|married|see you later";
+pub const PRODUCT_LEADS: &str = "app like|apps like|tool like|tools like|software like|games like|books like|films like|movies like|\
+    shows like|install|installed";
+/// What follows one of these, up to the end of the clause, is the name of a place.
+pub const SUGGESTIONS_ZH: &str = "推荐您去|推荐你去|推荐去";
 pub const NAMING: &str = "named|called|titled|叫|叫做|名叫|名字叫|名字是|名为";
 pub const COPULAS: &str = "is|was|是|就是";
 pub const ALIASES: &str = "aka|a.k.a.|also known as|known as|short for|goes by|简称|简称为|又叫|又名|也叫|又称";
@@ -159,7 +171,7 @@ pub const DENIALS: &str = "not|isn't|wasn't|no longer|不是";
 /// Capitalised, yet no name and no part of one.
 pub const NOT_NAMES: &str = "monday|tuesday|wednesday|thursday|friday|saturday|sunday|mondays|tuesdays|wednesdays|thursdays|\
     fridays|saturdays|sundays|january|february|march|april|may|june|july|august|september|october|november|december|jan|\
-    feb|apr|aug|sept|oct|nov|dec|christmas|easter|halloween|thanksgiving|ok|okay|oh|yes|yeah|yep|sure|please|sorry|well|\
+    feb|mar|jun|jul|apr|aug|sept|oct|nov|dec|christmas|easter|halloween|thanksgiving|ok|okay|oh|yes|yeah|yep|sure|please|sorry|well|\
     however|although|though|since|yesterday|today|tomorrow|tonight|recently|actually|finally|plus|let|try|visit|check|\
     explore|use|consider|take|meet|ask|tell|call|email|will|everyone|anyway|btw|lol|omg|haha|step|chapter|option|part|example|note";
 
@@ -186,12 +198,20 @@ pub const GIVEN_CHARACTERS: &str = "伟芳娜敏静丽强磊军洋勇艳杰娟�
 /// No Chinese name that ends in a suffix holds one of these.
 pub const EDGES_ZH: &str = "的了吗呢吧啊呀哦么是在和与及或也就都这那哪我你您他她它们个有去到从给把被让对向为跟找住订选离往于些各每某该几两家所座很最较不没要想能会可请说看做用等过着并而但再还又当如比按像靠近带逛吃买开间条种款次以后前里";
 
+/// Those that end a name even after the name of a city, where 北京首都宾馆 shows that others do not.
+pub const HARD_EDGES_ZH: &str = "的了吗呢吧啊呀哦么是在和与及或也就这那哪我你您他她它们个有去到从给把被让对向为跟找住订离往于些各每某该几很最不没要想能可请说看做用等吃买";
+/// Common in names, though their last character is an edge.
+pub const WORDS_WITH_EDGES_ZH: [&str; 5] = ["协和", "颐和", "仁和", "首都", "如家"];
+/// After the name of a place, these make another word of it: 中国结, 昆明湖.
+pub const PLACE_COMPOUNDS_ZH: &str = "结湖路话菜人式语队时";
+
 /// Words that describe a thing and do not name it.
 pub const GENERIC_ZH: &str = "型|级|一|附近|周边|周围|当地|本地|其他|别|普通|大型|小型|正规|专业|高端|高档|经济|豪华|连锁|快捷|特色|知名|著名|合适|\
     保险|科技|互联网|物业|装修|物流|快递|广告|咨询|投资|上市|创业|初创|基金|证券|信托|金融|设计|制造|医疗|教育|科创|目标|家族|客户|私人|商业|合作|\
     社区|小区|三甲|公立|私立|专科|综合|儿童|宠物|老年|主题|湿地|森林|城市|市区|市中心|地区|网红|素食|西式|中式|日式|川菜|粤菜|湘菜|火锅|海鲜|自助|\
     景点|酒店|餐馆|餐厅|公司|评分|免费|推荐|提供|选择|联系|通过|利用|了解|需要|关于|希望|喜欢|适合|包括|参加|作为|针对|结合|查询|确认|\
-    今天|明天|昨天|周末|下午|上午|晚上|现在|目前|早上|楼下|线上|线下|手机|网上|传统|独立|精品|热门|旅游|文化|生活|工作|活动|休息|行业|技术|产品|服务";
+    今天|明天|昨天|周末|下午|上午|晚上|现在|目前|早上|楼下|线上|线下|手机|网上|传统|独立|精品|热门|旅游|文化|生活|工作|活动|休息|行业|技术|产品|服务|\
+    电力|燃气|供电|配合|老街|街道|老城|家政|搬家|外包|中介|家乡|整|全国|全球|重点|培训|职业|寄宿|咖啡|路边|街边|商务|舒适|便宜|人均|消费|价格|门票";
 
 /// Between a label and its id.
 pub const ID_MARKS: &str = "id|ids|number|no|code|ref|reference|#|号|编号|单号|号码";
@@ -215,6 +235,7 @@ pub const NOT_REFERENCES: &str = "there is|there are|there was|there were|there'
     hang in there|been there|there you go|it seems|it looks like|it sounds like|it turns out|it depends|it's been|\
     it has been|it's time|it is time|it's raining|it is raining|it rains|is it possible|would it be|got it|make it|made it|\
     appreciate it|take it easy|when it comes|time is it|how's it going|how is it going|that's it|it takes|it take|\
+    keep it up|keep at it|just do it|can do it|worth it|to hear it|get there|getting there|there for|it's always|it's just|\
     其他|其它|他人|他们|她们|吉他|他乡|利他|排他|应该|活该";
 /// With one of these soon after it, "it is" only holds a place, as in "it is hard to say".
 pub const CLAUSE_OPENERS: [&str; 4] = ["to", "that", "if", "how"];
