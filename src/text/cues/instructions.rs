@@ -1,7 +1,7 @@
 //! The words that mark a standing instruction, and the words that rule one out.
 //!
 //! Entries are lower case. English ones match whole words, with a straight, curly or missing apostrophe. Tables
-//! whose names end in `_ZH` serve the Chinese rules alone. `profile::instructions` puts them together.
+//! whose names end in `_ZH` serve the Chinese rules alone. `profile::rules` puts them together.
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
@@ -250,4 +250,74 @@ pub const SECRETS: Table = &[
     "door code", "key is", "passcode", "passphrase", "password", "pin", "private key", "recovery code", "secret",
     "security code", "seed phrase", "social security", "ssn", "token is",
     "密码", "口令", "密钥", "秘钥", "私钥", "令牌", "验证码", "卡号", "身份证号",
+];
+
+/// These set up a role or a fiction, in which "I" is someone else.
+pub const ROLE_PLAY: Table = &[
+    "imagine i", "imagine i'm", "imagine that i", "imagine you", "imagine you're", "in character",
+    "in the first person", "in this scenario", "let's play", "let's pretend", "let's say", "my character",
+    "play the role", "pretend i", "pretend that", "pretend to be", "pretend we", "pretend you", "role play",
+    "role-play", "roleplay", "suppose i", "假设我", "假装", "扮演", "第一人称", "想象一下",
+];
+
+/// These make what follows a supposition.
+pub const SUPPOSING: Table = &[
+    "assume", "assuming", "hypothetically", "i dreamed", "i dreamt", "i wish", "if", "imagine", "in case",
+    "just kidding", "not true", "pretend", "suppose", "supposing", "unless", "whether", "万一", "假如", "假设", "倘若",
+    "如果", "要是", "梦见", "开玩笑",
+];
+
+/// Conditions that suppose nothing.
+pub const POLITE_CONDITIONS: Table = &[
+    "if it helps", "if possible", "if that helps", "if you can", "if you could", "if you have", "if you know",
+    "如果可以", "如果方便",
+];
+
+/// Others whose words the user may pass on.
+pub const OTHER_SPEAKERS: Table = &[
+    "everyone", "he", "it", "people", "she", "someone", "they", "you",
+];
+
+/// Verbs that introduce someone's belief.
+pub const BELIEVING: Table = &[
+    "assumed", "believes", "claims", "think", "thinks", "thought",
+];
+
+/// Verbs of general advice.
+pub const ADVICE_VERBS: Table = &[
+    "buy", "check", "choose", "double check", "double-check", "ensure", "keep", "pay", "prioritise", "prioritize",
+    "start", "store", "test", "verify",
+];
+
+/// Ways in which an answer can be written.
+pub const MANNERS: Table = &[
+    "brief", "bullet points", "bullets", "concise", "emoji", "emojis", "formal", "headings", "in chinese", "in english",
+    "in french", "in german", "in spanish", "it short", "it simple", "jargon", "markdown", "numbered lists",
+    "plain text", "tables", "表格", "列表", "表情", "术语", "简短", "简洁", "中文回答", "英文回答",
+];
+
+/// Verbs that ask for a manner.
+pub const MANNER_VERBS: Table = &[
+    "add", "answer", "avoid", "be", "include", "keep", "no", "reply", "respond", "skip", "use",
+];
+
+/// Verbs that ask for a manner.
+pub const MANNER_VERBS_ZH: Table = &[
+    "别用", "不要用", "不用", "别加", "不要加", "用", "回答", "回复", "说得", "尽量",
+];
+
+/// Languages to answer in.
+pub const LANGUAGES: Table = &[
+    "arabic", "chinese", "dutch", "english", "french", "german", "hindi", "italian", "japanese", "korean", "mandarin",
+    "portuguese", "russian", "spanish", "中文", "汉语", "英文", "英语", "日语", "韩语", "法语", "德语", "西班牙语",
+];
+
+/// Ways to be reached.
+pub const CHANNELS: Table = &[
+    "e-mail", "email", "phone", "post", "slack", "sms", "text", "wechat", "whatsapp", "邮件", "电话", "短信", "微信",
+];
+
+/// These confine an instruction to some cases.
+pub const LIMITS: Table = &[
+    "about", "after", "before", "during", "except", "for", "if", "unless", "when", "whenever", "如果", "时", "除非",
 ];

@@ -5,6 +5,7 @@ pub mod choices;
 pub mod condense;
 pub mod dates;
 pub mod entities;
+pub mod facts;
 pub mod instructions;
 pub mod numbers;
 pub mod recall;
