@@ -11,7 +11,7 @@ use crate::{
     graph::Kind,
     text::{
         cues::entities::{
-            EDGES_ZH, GIVEN_CHARACTERS, HARD_EDGES_ZH, PLACE_COMPOUNDS_ZH, PLAIN_SURNAMES, SURNAMES,
+            EDGES_ZH, GIVEN_CHARACTERS, HARD_EDGES_ZH, PLACE_COMPOUNDS_ZH, PLAIN_SURNAMES, PURPOSES_ZH, SURNAMES,
             WORDS_WITH_EDGES_ZH,
         },
         is_unspaced,
@@ -25,7 +25,7 @@ const MAX_WEAK_STEM: usize = 4;
 pub fn names(cues: &Cues, found: &mut Vec<Mention>) {
     for (cue, bytes) in cues.all.iter().filter(|(_, bytes)| !cues.text.as_bytes()[bytes.start].is_ascii()) {
         found.extend(match *cue {
-            Cue::Known(kind, role) => stands_alone(cues.text, bytes).then(|| Mention::new(bytes.clone(), kind, role)),
+            Cue::Known(kind, role) => stands_alone(cues, bytes).then(|| Mention::new(bytes.clone(), kind, role)),
             Cue::Suggestion => suggested(cues, bytes.end),
             Cue::Noun(Kind::Place) if cues.text[bytes.end..].starts_with([')', '）']) => chain(cues, bytes.start),
             Cue::TitleAfter => titled(cues, bytes),
@@ -43,6 +43,7 @@ pub fn names(cues: &Cues, found: &mut Vec<Mention>) {
     found.extend(cues.text.match_indices('小').filter_map(|(at, _)| familiar(cues, at)));
     let clauses = cues.text.match_indices(['，', '。', '！', '？']).map(|(at, mark)| at + mark.len());
     found.extend(clauses.chain([0]).filter_map(|at| full_name(cues, at, PLAIN_SURNAMES)));
+    found.retain(|name| !is_in_branch(cues.text, &name.bytes));
 }
 
 fn is_hard_edge(c: char) -> bool {
@@ -53,21 +54,27 @@ fn is_edge(c: char) -> bool {
     !is_unspaced(c) || EDGES_ZH.contains(c)
 }
 
-/// Whether a well-known name is not the start of a word, or of a branch as in (北京西站店).
-fn stands_alone(text: &str, name: &Range<usize>) -> bool {
-    let rest = &text[name.end..];
-    let is_branch = text[..name.start].ends_with(['(', '（'])
-        && rest.split([')', '）']).next().is_some_and(|it| it.ends_with('店'));
-    !is_branch && !rest.starts_with(|c| PLACE_COMPOUNDS_ZH.contains(c))
+/// Whether a well-known name is not the start of a word or of a longer name.
+fn stands_alone(cues: &Cues, name: &Range<usize>) -> bool {
+    !cues.text[name.end..].starts_with(|c| PLACE_COMPOUNDS_ZH.contains(c))
+        && cues.after(name.end, Cue::ending).is_none()
+}
+
+/// Whether the name only tells which branch is meant, as in (北京西站店).
+fn is_in_branch(text: &str, name: &Range<usize>) -> bool {
+    let rest = text[name.end..].trim_start_matches(char::is_alphanumeric);
+    rest.starts_with([')', '）'])
+        && text[..text.len() - rest.len()].ends_with('店')
+        && text[..name.start].trim_end_matches(char::is_alphanumeric).ends_with(['(', '（'])
 }
 
 /// The 听涛居 of 推荐您去听涛居。
 fn suggested(cues: &Cues, start: usize) -> Option<Mention> {
     let name = cues.text[start..].split(|c| !is_unspaced(c)).next()?;
+    let name = &name[..PURPOSES_ZH.iter().filter_map(|it| name.find(it)).min().unwrap_or(name.len())];
     let bytes = start..start + name.len();
     let has_ending = cues.before(bytes.end, Cue::ending).is_some();
-    let is_name =
-        (3..=MAX_STEM).contains(&name.chars().count()) && !name.contains(is_edge) && !name.contains(['试', '玩']);
+    let is_name = (3..=MAX_STEM).contains(&name.chars().count()) && !name.contains(is_edge);
     (is_name && !has_ending && !is_generic(cues, bytes.clone())).then(|| Mention::new(bytes, Kind::Place, None))
 }
 
@@ -75,7 +82,7 @@ fn suggested(cues: &Cues, start: usize) -> Option<Mention> {
 fn chain(cues: &Cues, shop: usize) -> Option<Mention> {
     let end = cues.text[..shop].trim_end_matches(char::is_alphanumeric).strip_suffix(['(', '（'])?.len();
     let start = left_edge(cues, end, is_hard_edge);
-    let is_whole = !cues.text[..start].ends_with(char::is_alphanumeric) || is_introduced(cues, start);
+    let is_whole = !cues.text[..start].trim_end().ends_with(char::is_alphanumeric) || is_introduced(cues, start);
     let role = cues.before(end, Cue::ending).and_then(|((_, role), _)| role);
     (is_whole && cues.text[start..end].chars().count() >= 2).then(|| Mention::new(start..end, Kind::Place, role))
 }

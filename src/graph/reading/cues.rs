@@ -28,6 +28,7 @@ pub enum Cue {
     PlaceOpening,
     LeadTo(Kind),
     Suggestion,
+    Near,
     Lead,
     /// The label of a link, and the likely kind of its object.
     Verb(&'static str, Kind),
@@ -67,7 +68,7 @@ const TABLES: &[(Cue, &str)] = {
         (Greeting, GREETINGS), (Ending(Organisation), ORGANISATION_ENDINGS), (Ending(Place), PLACE_ENDINGS),
         (WeakEnding(Organisation), WEAK_ORGANISATION_ENDINGS), (WeakEnding(Place), WEAK_PLACE_ENDINGS),
         (PlaceOpening, PLACE_OPENINGS), (LeadTo(Place), PLACE_LEADS), (LeadTo(Person), PERSON_LEADS),
-        (LeadTo(Product), PRODUCT_LEADS), (Suggestion, SUGGESTIONS_ZH), (Lead, LEADS_ZH), (Naming, NAMING), (Copula, COPULAS),
+        (LeadTo(Product), PRODUCT_LEADS), (Suggestion, SUGGESTIONS_ZH), (Near, NEARNESS), (Lead, LEADS_ZH), (Naming, NAMING), (Copula, COPULAS),
         (Alias, ALIASES), (Speaker, SPEAKER), (Owner, OWNERS), (Article, ARTICLES), (Adjective, ADJECTIVES), (Filler, FILLERS),
         (Doubt, DOUBTS), (Denial, DENIALS), (NotName, NOT_NAMES), (NotAlone, NOT_ALONE), (Generic, GENERIC_ZH), (IdMark, ID_MARKS),
         (Pointing, POINTING), (Recalling, RECALLING), (Pronoun(Person), PERSON_PRONOUNS), (Pronoun(Place), PLACE_PRONOUNS),

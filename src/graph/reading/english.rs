@@ -32,7 +32,8 @@ pub fn names(cues: &Cues, found: &mut Vec<Mention>) {
         // "iPhone" starts before its capital.
         let start = text[..at].trim_end_matches(is_letter).len();
         let word = start..word_end(text, at);
-        let is_word = at - start <= 1 && !text[..start].ends_with(['/', '_', '-', '\'', '’', '<', '=', '#', '@', '\\']);
+        let is_word = (at == start || at == start + 1 && word.len() > 2)
+            && !text[..start].ends_with(['/', '_', '-', '\'', '’', '<', '=', '#', '@', '\\']);
         at = word.end;
         if !is_code && is_word && is_name_word(cues, &word) {
             let (run, words) = run(cues, word);
@@ -121,7 +122,7 @@ fn judge(cues: &Cues, run: Range<usize>, words: usize, last: Option<&Mention>) -
             (Kind::Other, Some("project"))
         }
         _ if words > 1 && opens_with(Cue::PlaceOpening) => (Kind::Place, None),
-        _ if words <= 3 && opens_with(Cue::GivenName) => (Kind::Person, None),
+        _ if words <= 2 && opens_with(Cue::GivenName) => (Kind::Person, None),
         _ if words <= 2 && is_addressed(cues, &run, last) => (Kind::Person, None),
         _ if is_inside => return inside(cues, run, words),
         _ => (subject_kind(cues, run.end)?, None),
@@ -144,7 +145,7 @@ fn is_adjective(name: &str, after: &str) -> bool {
         || name.ends_with("ish")
         || name.len() > 6 && name.ends_with("ian")
         || after.starts_with('-')
-        || name.len() <= 4 && name.bytes().all(|b| b.is_ascii_uppercase())
+        || name.bytes().all(|b| b.is_ascii_uppercase())
 }
 
 /// "Hey Mel", or "Good luck, Mel!"
@@ -190,7 +191,7 @@ fn inside(cues: &Cues, mut run: Range<usize>, words: usize) -> Option<Mention> {
         kind = Kind::Other;
     }
 
-    let is_acronym = |word: &str| !word.trim_end_matches('s').contains(char::is_lowercase);
+    let is_acronym = |word: &str| word.trim_end_matches('s').ends_with(|c: char| !c.is_lowercase());
     let is_doubtful = match kind {
         Kind::Other => words > MAX_PLAIN_WORDS || name.split(' ').any(|word| looks_common(word) || is_acronym(word)),
         Kind::Organisation => false,
@@ -218,7 +219,11 @@ fn is_fragment(text: &str, run: &Range<usize>) -> bool {
     let next =
         text[run.end..].strip_prefix(' ').and_then(|rest| rest.split([' ', '\'', '’']).next()).unwrap_or_default();
     let goes_on = next != "I" && next.starts_with(|c: char| c.is_uppercase() || c.is_ascii_digit());
-    follows_capital || goes_on || line.matches(['"', '“', '”']).count() % 2 == 1
+    let follows_of = line
+        .strip_suffix(" of ")
+        .and_then(|it| it.rsplit(' ').next())
+        .is_some_and(|it| it.starts_with(char::is_uppercase));
+    follows_capital || follows_of || goes_on || line.matches(['"', '“', '”']).count() % 2 == 1
 }
 
 /// Whether the text also has the name's last word in lower case, which makes it an ordinary word.

@@ -92,6 +92,9 @@ fn only_role(cues: &Cues, mentions: &[Mention], mention: &Mention) -> Option<&'s
         return None;
     }
     let sentence = cues.sentence(&mention.bytes);
+    if mention.kind == Kind::Place && cues.within(sentence.clone()).any(|(cue, _)| cue == Cue::Near) {
+        return None;
+    }
     let nouns =
         cues.within(sentence.clone()).filter(|(_, noun)| !mentions.iter().any(|it| it.bytes.contains(&noun.start)));
     let (role, kind) = nouns.filter_map(|(cue, _)| cue.role()).dedup().exactly_one().ok()?;

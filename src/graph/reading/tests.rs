@@ -41,6 +41,7 @@ fn names_come_with_their_kind_role_and_alias() {
         ("订单号是20240518，买的是《边城》。", "20240518:Id order, 边城:Product"),
         ("Great idea. Thanks! See you in March.", ""),
         ("## Getting Started\n1. **Water Plants**: do it daily\n`Foo Bar`", ""),
+        ("I went to an HVAC fair and tested the pH.", ""),
         ("Please order 5000 boxes of Italian pasta.", ""),
         ("我想找一家经济型酒店，再联系保险公司，维护客户关系。", ""),
     ];

@@ -150,6 +150,10 @@ pub const PRODUCT_LEADS: &str = "app like|apps like|tool like|tools like|softwar
     shows like|install|installed";
 /// What follows one of these, up to the end of the clause, is the name of a place.
 pub const SUGGESTIONS_ZH: &str = "推荐您去|推荐你去|推荐去";
+/// These make a place a landmark for something else.
+pub const NEARNESS: &str = "near|nearby|close to|周边|附近|周围|旁边";
+/// What one goes to a place for, said after its name.
+pub const PURPOSES_ZH: [&str; 6] = ["游玩", "试试", "看看", "住宿", "用餐", "玩"];
 pub const NAMING: &str = "named|called|titled|叫|叫做|名叫|名字叫|名字是|名为";
 pub const COPULAS: &str = "is|was|是|就是";
 pub const ALIASES: &str = "aka|a.k.a.|also known as|known as|short for|goes by|简称|简称为|又叫|又名|也叫|又称";
@@ -184,7 +188,7 @@ pub const COMMON_ENDINGS: [&str; 19] = [
     "ic", "ance", "ence", "ogy",
 ];
 /// Lower-case words inside a name.
-pub const JOINERS: [&str; 8] = [" of the ", " of ", " & ", " de ", " la ", " van ", " von ", " "];
+pub const JOINERS: [&str; 9] = [" of the ", " of ", " & ", " de la ", " de ", " la ", " van ", " von ", " "];
 
 pub const SURNAMES: &str = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗高郑梁谢宋唐许韩冯邓曹彭曾肖田董潘袁蔡蒋余于杜叶程魏苏吕丁任卢姚沈钟姜崔谭陆范汪廖石金韦贾夏\
     付方邹熊白孟秦邱侯江尹薛闫段雷龙黎史陶贺毛郝顾龚邵万钱严戴莫孔汤";
