@@ -30,6 +30,8 @@ pub enum Value {
     Phrase,
     /// The proper name that comes next.
     Name,
+    /// A person's name that fills the clause, with no word to say that it is one.
+    Introduced,
     /// The rest of the clause, unless that makes it a compliment.
     Liked,
     /// The rest of the clause, which holds a digit or an `@`.
@@ -97,6 +99,7 @@ impl Form {
 /// What a user says. Of the forms that fit, the first is taken.
 pub const STATEMENTS: &[Form] = &[
     form(&[I], NO_LONGER_EATS, Object, Constraint, "diet").that(Retracts),
+    form(&[I], DOES_NOT_EAT, Between, Constraint, "diet").then(FAR, ANY_MORE).unless(NOT_FOODS).that(Retracts),
     form(&[I, Am, Have], FINISHED, Phrase, Task, "task").that(Completes),
     form(&[I], NO_LONGER_LIKES, Object, Preference, "likes").that(Retracts),
     form(&[I], DISLIKES, Between, Preference, "likes").then(FAR, ANY_MORE).that(Retracts),
@@ -170,6 +173,7 @@ pub const STATEMENTS: &[Form] = &[
     form(&[I, Have], MUST, Due, Task, "task"),
     form(&[RemindMe], "to", Phrase, Task, "task"),
     form(&[RemindMe], "", Due, Task, "task"),
+    form(&[Am], "", Introduced, Identity, "name"),
     form(&[I, Have], DID, Deed, Task, "task").that(Completes),
 ];
 

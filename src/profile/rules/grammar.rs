@@ -28,6 +28,8 @@ pub enum Cue {
     Trailer,
     Later,
     Negation,
+    Contrast,
+    Bygone,
 }
 
 const SUBJECTS: [(Cue, &str); 7] = [
@@ -40,7 +42,7 @@ const SUBJECTS: [(Cue, &str); 7] = [
     (Cue::Subject(Subject::RemindMe), REMIND_ME),
 ];
 
-const FRAME: [(Cue, &str); 13] = [
+const FRAME: [(Cue, &str); 15] = [
     (Cue::Break, BREAKS),
     (Cue::Joint, JOINTS),
     (Cue::LeadIn, LEAD_INS),
@@ -54,6 +56,8 @@ const FRAME: [(Cue, &str); 13] = [
     (Cue::Trailer, TRAILERS),
     (Cue::Later, LATER),
     (Cue::Negation, NEGATIONS),
+    (Cue::Contrast, CONTRASTS),
+    (Cue::Bygone, BYGONE),
 ];
 
 pub struct Grammar {

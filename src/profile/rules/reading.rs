@@ -109,7 +109,8 @@ fn read(grammar: &Grammar, scan: &Scan, subject: Subject, words: Range<usize>) -
         if scan.has(Cue::Question, clause.clone()) || (!is_timed && scan.has(Cue::Passing, clause.clone())) {
             return None;
         }
-        if scan.has(Cue::Unless(n), opening.end..clause.end) {
+        let is_bygone = form.effect == Effect::Sets && scan.has(Cue::Bygone, 0..clause.end);
+        if is_bygone || scan.has(Cue::Unless(n), opening.end..clause.end) {
             return None;
         }
         let value = value::locate(scan, form, &opening, &closing, clause.end)?;
@@ -128,15 +129,16 @@ fn closing(scan: &Scan, n: usize, form: &Form, rest: Range<usize>) -> Option<Ran
     Some(start..scan.end_of(Cue::Closing(n), start)?).filter(|closing| closing.end <= rest.end)
 }
 
-/// The whole sentence, or only the stating clauses if the rest asks something or makes another claim.
+/// The whole sentence, or only the stating clauses if the rest asks, is of the moment or makes another claim.
 fn quote<'a>(scan: &Scan<'a>, statement: &Statement, next: Option<usize>, is_alone: bool) -> &'a str {
     let (text, clause_end) = (scan.text, scan.clause_end(statement.value.end));
-    let is_ask = |(cue, _): &(Cue, Range<usize>)| matches!(cue, Cue::Question | Cue::Request);
+    let is_ask = |(cue, _): &(Cue, Range<usize>)| matches!(cue, Cue::Question | Cue::Request | Cue::Passing);
     let ask = scan.within(clause_end..text.len()).find(is_ask).map(|(_, ask)| ask.start);
     let asked_before = scan.has(Cue::Question, 0..statement.start);
     let end = if statement.stands_alone || is_longer(text, MAX_CLAIM_CHARS) {
         clause_end
     } else if let Some(ask) = ask {
+        let ask = scan.first(Cue::Contrast, clause_end..ask).map_or(ask, |contrast| contrast.start);
         scan.all(Cue::Break, clause_end..ask + 1).last().map_or(clause_end, |last| last.start)
     } else if is_alone && !asked_before {
         return text;

@@ -16,6 +16,8 @@ fn texts(found: Vec<Claim>) -> Vec<String> {
 fn statements_have_a_kind_an_attribute_and_a_value() {
     let table = [
         ("My name is Ana Silva.", Identity, "name", "Ana Silva"),
+        ("Hi, I'm Ana.", Identity, "name", "Ana"),
+        ("I don't eat pork anymore.", Constraint, "diet", "pork"),
         ("I'm 41 years old.", Identity, "age", "41"),
         ("My birthday is on 3 May.", Identity, "birthday", "3 May"),
         ("I moved to Bergen last week.", Circumstance, "home", "Bergen"),
@@ -77,6 +79,8 @@ fn talk_that_states_nothing_lasting_about_the_speaker_gives_no_claim() {
         "I'd like a table for two.",
         "I'm 10 minutes away.",
         "I'm a bit tired.",
+        "I'm OK.",
+        "When I was six, I moved to Leeds.",
         "I have a dog bed to sell.",
         "I have no allergies.",
         "I have a meeting with my boss.",

@@ -18,6 +18,8 @@ pub const REMIND_ME: &str = "remind me|提醒我";
 /// What ends a clause.
 pub const BREAKS: &str = ",|;|:|-|–|—|(|，|；|：|（|…|but|so|because|since|although|though|which|while|as i|and i|\
     and my|and it|and can|and what|and how|但是|所以|因为";
+/// These turn from a statement to the matter in hand.
+pub const CONTRASTS: &str = "but|但|不过|可是";
 /// What joins two things said of one subject.
 pub const JOINTS: &str = "and|，";
 /// What may stand right before the subject of a statement.
@@ -37,6 +39,8 @@ pub const QUESTIONS: &str = "?|？|吗|呢|什么|啥|哪|谁|怎么|多少|几�
 /// These open a request.
 pub const REQUESTS: &str = "any ideas|any tips|can you|could you|do you|give me|help me|how|please|recommend|suggest|\
     tell me|what|where|wondering|帮我|请|给我|推荐|想问|想请教";
+/// These date a value to a time that is over.
+pub const BYGONE: &str = "as a child|as a kid|back then|when i was|小时候|那时候|当时|以前";
 /// These tie a statement to the moment.
 pub const PASSING: &str = "at the moment|for now|for this|here|last night|right now|this morning|this once|this time|\
     this week|this weekend|today|tonight|yesterday|今天|今晚|这次|这回|暂时|刚才|昨天|这会|待会|酒店|宾馆";
@@ -59,7 +63,7 @@ pub const TRAILERS: &str = "again|ago|already|and|any more|anymore|as|at|before|
 pub const LATER: &str = "as soon as|before friday|before monday|by end of|by friday|by monday|by next|by saturday|\
     by sunday|by the end of|by thursday|by tuesday|by wednesday|later today|next month|next week|on friday|on monday|\
     on saturday|on sunday|on thursday|on tuesday|on wednesday|tomorrow|tonight|within 24 hours|明天|后天|下周|下个月|\
-    月底|周一|周二|周三|周四|周五|周六|周日|稍后|之前";
+    月底|周一|周二|周三|周四|周五|周六|周日|稍后";
 pub const NEGATIONS: &str = "can't|cannot|don't|never|no|not|won't|不|别|没";
 
 // Who the user is
@@ -72,6 +76,8 @@ pub const YEARS: &str = "years old|year old|yo|and |now|last |岁|周岁";
 /// Words that stand where a name would, and are none.
 pub const NOT_NAMES: &str = "bed|bus|car|denial|fear|home|hope|myself|night|peace|train|work|我|你|他|她|它|这|那|的|\
     了|不|也|就|都|还|可|但|只|总|别|车|外卖|个|人|们|一|来|去|要|正|像|算|其|前|现";
+/// "I am Catholic" gives no name.
+pub const ADJECTIVE_ENDINGS: &str = "an|ed|ese|ic|ing|ish|ist";
 pub const BIRTHDAY_IS: &str = "birthday is|birthday is on|birthday's|date of birth is|生日是|生日在|生日是在";
 pub const BORN: &str = "was born in|was born on|grew up in|come from|出生在|出生于|来自|老家是|老家在|家乡是|家乡在";
 pub const FROM: &str = "from|originally from";
@@ -123,7 +129,8 @@ pub const PETS: &str = "beagle|cat|cats|dog|dogs|hamster|horse|kitten|labrador|p
 pub const KEEPS: &str = "adopted a|adopted an|养了|养着";
 pub const IS_NAMED: &str = "is called|is named|name is|叫|名叫|名字是";
 pub const STANDING: &str = "married|divorced|widowed|retired|pregnant|unemployed|self-employed|a single mom|\
-    a single mother|a single dad|a single father|a single parent|结婚了|离婚了|退休了|怀孕了|单身";
+    a single mother|a single dad|a single father|a single parent|结婚了|离婚了|退休了|怀孕了|单身|a mother|a father|\
+    a mom|a dad|a parent";
 pub const AILMENTS: &str = "adhd|anemia|arthritis|asthma|asthmatic|autism|autistic|diabetes|diabetic|eczema|epilepsy|\
     high blood pressure|high cholesterol|hypertension|ibs|insomnia|migraines|sensitive skin|dry skin|oily skin|糖尿病|\
     高血压|高血脂|哮喘|关节炎|颈椎病|胃病|鼻炎|痛风|心脏病|失眠症|偏头痛";

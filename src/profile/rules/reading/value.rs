@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::profile::Kind;
 use crate::profile::rules::forms::{Form, Value};
 use crate::profile::rules::grammar::{Cue, Scan};
-use crate::text::cues::facts::{NOT_NAMES, YEARS};
+use crate::text::cues::facts::{ADJECTIVE_ENDINGS, NOT_NAMES, YEARS};
 use crate::text::{is_stop_word, is_unspaced};
 
 const MAX_NAME_WORDS: usize = 5;
@@ -33,6 +33,7 @@ pub fn locate(
         Value::Deed => opening.start..specific(phrase(scan, rest)).filter(|object| !object.is_empty())?.end,
         Value::Name => name(scan, rest, matches!(form.attribute, "name" | "family" | "pet"))?,
         Value::Liked => specific(rest).filter(|object| !is_at_hand(&scan.text[object.clone()]))?,
+        Value::Introduced => Some(phrase(scan, rest)).filter(|name| is_introduction(&scan.text[name.clone()]))?,
         Value::Figures => scan.text[rest.clone()].contains(|c: char| c.is_ascii_digit() || c == '@').then_some(rest)?,
         Value::Age => age(scan, rest)?,
         Value::Opening => ends_phrase(scan, rest).then(|| opening.clone())?,
@@ -83,6 +84,13 @@ pub fn is_name(words: &str) -> bool {
         return is_plain && PERSON_CHARACTERS.contains(&words.chars().count());
     }
     words.split(' ').all(|word| word.starts_with(char::is_uppercase) && !is_stop_word(&word.to_lowercase()))
+}
+
+/// Whether `words`, after "I am", can only be a name.
+fn is_introduction(words: &str) -> bool {
+    let words = words.trim_end_matches([' ', '.', '!']);
+    let is_adjective = || ADJECTIVE_ENDINGS.split('|').any(|ending| words.ends_with(ending));
+    words.ends_with(char::is_lowercase) && is_name(words) && !is_adjective()
 }
 
 /// The proper name that `rest` begins with.
