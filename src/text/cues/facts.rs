@@ -58,7 +58,7 @@ pub const POINTING: &str = "advice|idea|ideas|sound of|suggestion|suggestions|th
 pub const LINKS: &str = "about|at|by|for|from|in|like|no|not|of|on|that|to|who|with|without|不|没";
 /// What follows a short value without being a part of it.
 pub const TRAILERS: &str = "again|ago|already|and|any more|anymore|as|at|before|by|in|last|next|now|on|these days|\
-    this|today|tomorrow|tonight|when|where|who|with|yesterday|for|了|啦|呢|啊|呀|哦|已经|那边|这个";
+    this|today|tomorrow|tonight|when|where|who|with|yesterday|for|了|啦|呢|啊|呀|哦|已经|那边|这个|due to";
 /// Times still to come.
 pub const LATER: &str = "as soon as|before friday|before monday|by end of|by friday|by monday|by next|by saturday|\
     by sunday|by the end of|by thursday|by tuesday|by wednesday|later today|next month|next week|on friday|on monday|\

@@ -57,9 +57,11 @@ fn is_specific(scan: &Scan, object: &Range<usize>) -> bool {
     !scan.has(Cue::Vague, object.start..object.start + 1) && !scan.has(Cue::Pointing, object.clone())
 }
 
-/// "I love the colour" praises something at hand, unlike "the smell of rain" and "the Beatles".
+/// "The colour", "playing it" and 免费的 lean on something at hand, unlike "the smell of rain" and "the Beatles".
 fn is_at_hand(object: &str) -> bool {
-    object.strip_prefix("the ").is_some_and(|noun| noun.starts_with(char::is_lowercase) && !noun.contains(" of "))
+    let object = object.trim_end_matches([' ', '.', '!', '。', '！']);
+    let is_definite = |noun: &str| noun.starts_with(char::is_lowercase) && !noun.contains(" of ");
+    object.strip_prefix("the ").is_some_and(is_definite) || object.ends_with(" it") || object.ends_with('的')
 }
 
 /// Whether the noun before `rest` is the head of its phrase, unlike "dog" in "a dog bed".
