@@ -113,6 +113,7 @@ pub const STATEMENTS: &[Form] = &[
     form(&[I, Have], GAVE_UP, Phrase, Circumstance, "").unless(HALTS).that(Retracts),
     form(&[Am], ALLERGIC_TO, Object, Constraint, "allergy"),
     form(&[I, Am], "对|吃", Between, Constraint, "allergy").then(NEAR, ALLERGY),
+    form(&[Have], ARTICLES, Headed, Constraint, "allergy").then(NEAR, ALLERGY),
     form(&[Have], "", Headed, Constraint, "allergy").then(NEAR, ALLERGY),
     form(&[I, Am, Have], DIETS, Opening, Constraint, "diet"),
     form(&[I, Am], FOLLOWS, Headed, Constraint, "diet").then(FAR, "diet"),
