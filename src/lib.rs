@@ -5,6 +5,7 @@ pub mod cli;
 mod api;
 mod condense;
 mod documents;
+mod graph;
 mod journal;
 mod memory;
 mod models;

@@ -9,76 +9,83 @@ use tonic::Status;
 use super::{
     convert,
     field::{self, Invalid, NAME_BYTES},
-    page, time,
+    page,
+    service::Service,
+    time,
 };
 use crate::{
-    memory::{Absence, Append, Compaction, Continue, Error, Explanation, Fate, Fork, Memory, Question},
+    memory::{Absence, Append, Compaction, Continue, Error, Explanation, Fate, Fork, Question},
     pb::{self, roll_back_session_request::Target},
     session::{Message, Revision},
 };
 
-pub async fn roll_back(
-    memory: &Arc<Memory>,
-    wire: pb::RollBackSessionRequest,
-) -> Result<pb::RollBackSessionResponse, Status> {
-    let request = convert::request_id("RollBackSession", &wire.request_id, &wire)?;
-    let (user, session) = convert::session_scope(wire.scope)?;
-    let from = match wire.target {
-        Some(Target::MessageId(id)) => Continue::After(field::required("message_id", id)?),
-        Some(Target::ToStart(true)) => Continue::FromStart,
-        Some(Target::Revision(revision @ 1..)) => {
-            memory.with_user(&user, |user| user.roll_back_to(&session, Revision(revision), request)).await?;
-            return Ok(pb::RollBackSessionResponse {});
-        }
-        _ => return Err(Invalid::new("message_id", "or to_start or revision is required").into()),
-    };
-    let nothing = Append { session, from, messages: Vec::new(), clock: Timestamp::now(), request };
-    memory.with_user(&user, |user| user.append(nothing)).await.map_err(|error| match error {
-        Error::MessageNotFound { .. } => Error::MessageNotFound { field: "message_id" },
-        other => other,
-    })?;
-    Ok(pb::RollBackSessionResponse {})
-}
+impl Service {
+    pub(super) async fn roll_back_session(
+        &self,
+        wire: pb::RollBackSessionRequest,
+    ) -> Result<pb::RollBackSessionResponse, Status> {
+        let request = convert::request_id("RollBackSession", &wire.request_id, &wire)?;
+        let (user, session) = convert::session_scope(wire.scope)?;
+        let from = match wire.target {
+            Some(Target::MessageId(id)) => Continue::After(field::required("message_id", id)?),
+            Some(Target::ToStart(true)) => Continue::FromStart,
+            Some(Target::Revision(revision @ 1..)) => {
+                self.memory.with_user(&user, |user| user.roll_back_to(&session, Revision(revision), request)).await?;
+                return Ok(pb::RollBackSessionResponse {});
+            }
+            _ => return Err(Invalid::new("message_id", "or to_start or revision is required").into()),
+        };
+        let nothing = Append { session, from, messages: Vec::new(), clock: Timestamp::now(), request };
+        self.memory.with_user(&user, |user| user.append(nothing)).await.map_err(|error| match error {
+            Error::MessageNotFound { .. } => Error::MessageNotFound { field: "message_id" },
+            other => other,
+        })?;
+        Ok(pb::RollBackSessionResponse {})
+    }
 
-pub async fn fork(memory: &Arc<Memory>, wire: pb::ForkSessionRequest) -> Result<pb::ForkSessionResponse, Status> {
-    let request = convert::request_id("ForkSession", &wire.request_id, &wire)?;
-    let (user, from) = convert::session_scope(wire.scope)?;
-    let to = field::at_most("new_session_id", field::required("new_session_id", wire.new_session_id)?, NAME_BYTES)?;
-    let through = Some(wire.message_id).filter(|id| !id.is_empty());
-    let fork = Fork { from, to: to.into(), through, clock: Timestamp::now(), request };
-    Ok(pb::ForkSessionResponse { head_message_id: memory.with_user(&user, |user| user.fork(fork)).await? })
-}
+    pub(super) async fn fork_session(&self, wire: pb::ForkSessionRequest) -> Result<pb::ForkSessionResponse, Status> {
+        let request = convert::request_id("ForkSession", &wire.request_id, &wire)?;
+        let (user, from) = convert::session_scope(wire.scope)?;
+        let to = field::at_most("new_session_id", field::required("new_session_id", wire.new_session_id)?, NAME_BYTES)?;
+        let through = Some(wire.message_id).filter(|id| !id.is_empty());
+        let fork = Fork { from, to: to.into(), through, clock: Timestamp::now(), request };
+        Ok(pb::ForkSessionResponse { head_message_id: self.memory.with_user(&user, |user| user.fork(fork)).await? })
+    }
 
-pub async fn list_compactions(
-    memory: &Arc<Memory>,
-    wire: pb::ListCompactionsRequest,
-) -> Result<pb::ListCompactionsResponse, Status> {
-    let (user, session) = convert::session_scope(wire.scope)?;
-    let (after, size) = (page::position(&wire.page_token)?, page::size(wire.page_size, 1_000));
-    let all = memory.with_user(&user, |user| user.compactions(&session, wire.topic.map(Into::into).as_ref())).await?;
-    let unread = all.into_iter().map(|it| (u64::from(it.epoch), it.into())).filter(|(epoch, _)| *epoch > after);
-    let (compactions, next_page_token) = page::fill(unread.map(Ok::<_, Error>), size)?;
-    Ok(pb::ListCompactionsResponse { compactions, next_page_token })
-}
+    pub(super) async fn list_compactions(
+        &self,
+        wire: pb::ListCompactionsRequest,
+    ) -> Result<pb::ListCompactionsResponse, Status> {
+        let (user, session) = convert::session_scope(wire.scope)?;
+        let (after, size) = (page::position(&wire.page_token)?, page::size(wire.page_size, 1_000));
+        let all = self
+            .memory
+            .with_user(&user, |user| user.compactions(&session, wire.topic.map(Into::into).as_ref()))
+            .await?;
+        let unread = all.into_iter().map(|it| (u64::from(it.epoch), it.into())).filter(|(epoch, _)| *epoch > after);
+        let (compactions, next_page_token) = page::fill(unread.map(Ok::<_, Error>), size)?;
+        Ok(pb::ListCompactionsResponse { compactions, next_page_token })
+    }
 
-pub async fn explain(
-    memory: &Arc<Memory>,
-    wire: pb::ExplainPromptRequest,
-) -> Result<pb::ExplainPromptResponse, Status> {
-    let (user, session) = convert::session_scope(wire.scope)?;
-    let message = match (wire.message_session_id.is_empty(), wire.message_id) {
-        (true, id) => (!id.is_empty()).then(|| (session.clone(), id)),
-        (false, id) => Some((wire.message_session_id.into(), field::required("message_id", id)?)),
-    };
-    let given = |number: u32| (number > 0).then_some(number);
-    let question = Question {
-        session,
-        topic: wire.topic.map(Into::into),
-        epoch: given(wire.epoch),
-        number: given(wire.prompt_number),
-        message,
-    };
-    Ok(memory.explain(&user, &question).await?.into())
+    pub(super) async fn explain_prompt(
+        &self,
+        wire: pb::ExplainPromptRequest,
+    ) -> Result<pb::ExplainPromptResponse, Status> {
+        let (user, session) = convert::session_scope(wire.scope)?;
+        let message = match (wire.message_session_id.is_empty(), wire.message_id) {
+            (true, id) => (!id.is_empty()).then(|| (session.clone(), id)),
+            (false, id) => Some((wire.message_session_id.into(), field::required("message_id", id)?)),
+        };
+        let given = |number: u32| (number > 0).then_some(number);
+        let question = Question {
+            session,
+            topic: wire.topic.map(Into::into),
+            epoch: given(wire.epoch),
+            number: given(wire.prompt_number),
+            message,
+        };
+        Ok(self.memory.explain(&user, &question).await?.into())
+    }
 }
 
 impl From<Compaction> for pb::Compaction {

@@ -2,8 +2,13 @@
 
 mod admin;
 mod convert;
+mod documents;
+mod erasure;
+mod facts;
 mod field;
+mod graph;
 mod history;
+mod messages;
 mod originals;
 mod page;
 mod prompts;
@@ -12,6 +17,7 @@ mod service;
 mod sessions;
 mod size_limit;
 mod status;
+mod store;
 pub mod time;
 mod tools;
 

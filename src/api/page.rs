@@ -34,3 +34,13 @@ pub fn fill<T: prost::Message, E>(
     }
     Ok((page, String::new()))
 }
+
+/// A page of items that have no position but their number, of which `listed` were on earlier pages.
+pub fn numbered<I, T: prost::Message, E>(
+    items: impl Iterator<Item = I>,
+    listed: u64,
+    size: usize,
+    mut convert: impl FnMut(I) -> Result<T, E>,
+) -> Result<(Vec<T>, String), E> {
+    fill((1..).zip(items).skip(listed as usize).map(|(number, item)| Ok((number, convert(item)?))), size)
+}

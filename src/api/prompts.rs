@@ -1,6 +1,7 @@
-//! The RPCs that build a prompt.
+//! The RPCs that build a prompt, or count as it does.
 
 use jiff::Timestamp;
+use tokio::task::block_in_place;
 use tonic::Status;
 
 use super::{
@@ -11,28 +12,47 @@ use super::{
 use crate::{
     memory::{Append, Compact, RequestId, Steering},
     pb,
-    prompt::Request,
+    prompt::{self, Request},
+    session::Draft,
     text::Tokens,
 };
 
 impl Service {
-    pub(super) async fn prompt(&self, wire: pb::BuildPromptRequest) -> Result<pb::BuildPromptResponse, Status> {
+    pub(super) async fn build_prompt(&self, wire: pb::BuildPromptRequest) -> Result<pb::BuildPromptResponse, Status> {
         let request_id = convert::request_id("BuildPrompt", &wire.request_id, &wire)?;
         self.build(wire, request_id, None).await
     }
 
-    pub(super) async fn decide(&self, wire: pb::DecideModeRequest) -> Result<pb::DecideModeResponse, Status> {
+    pub(super) async fn decide_mode(&self, wire: pb::DecideModeRequest) -> Result<pb::DecideModeResponse, Status> {
         let preview = pb::BuildPromptRequest { preview: true, ..required(wire.prompt)? };
         Ok(pb::DecideModeResponse { decision: self.build(preview, None, None).await?.decision })
     }
 
-    pub(super) async fn compact(&self, wire: pb::CompactSessionRequest) -> Result<pb::CompactSessionResponse, Status> {
+    pub(super) async fn compact_session(
+        &self,
+        wire: pb::CompactSessionRequest,
+    ) -> Result<pb::CompactSessionResponse, Status> {
         let id = wire.prompt.as_ref().map_or("", |prompt| &prompt.request_id);
         let request_id = convert::request_id("CompactSession", id, &wire)?;
         let summary = Some(wire.summary.trim().to_owned()).filter(|summary| !summary.is_empty());
         let compact = Compact { summary, rebuild: wire.rebuild };
         Ok(pb::CompactSessionResponse {
             prompt: Some(self.build(required(wire.prompt)?, request_id, Some(compact)).await?),
+        })
+    }
+
+    pub(super) async fn count_tokens(&self, wire: pb::CountTokensRequest) -> Result<pb::CountTokensResponse, Status> {
+        let tokenizer = convert_prompt::tokenizer(&wire.model, wire.encoding)?;
+        let drafts = message::drafts(wire.messages, Timestamp::UNIX_EPOCH)?;
+        let (text, messages): (_, Vec<_>) = block_in_place(|| {
+            let cost = |draft: &Draft| prompt::message_cost(tokenizer.encoding, &draft.header.name, &draft.body);
+            (tokenizer.encoding.count(&wire.text), drafts.iter().map(cost).collect())
+        });
+        Ok(pb::CountTokensResponse {
+            token_count: tokenizer.margin.add_to(text + messages.iter().copied().sum()).0,
+            message_token_counts: messages.into_iter().map(|tokens| tokenizer.margin.add_to(tokens).0).collect(),
+            encoding: pb::Encoding::from(tokenizer.encoding).into(),
+            margin_percent: tokenizer.margin.0,
         })
     }
 

@@ -20,7 +20,10 @@ use crate::{
 };
 
 impl Service {
-    pub(super) async fn sessions(&self, wire: pb::ListSessionsRequest) -> Result<pb::ListSessionsResponse, Status> {
+    pub(super) async fn list_sessions(
+        &self,
+        wire: pb::ListSessionsRequest,
+    ) -> Result<pb::ListSessionsResponse, Status> {
         let (user, _) = convert::scope(wire.scope)?;
         let (after, size) = (Revision(page::position(&wire.page_token)?), page::size(wire.page_size, 1_000));
         let idle = self.defaults.policies.current().of_tenant(&user.tenant).sessions.end_after.0;
@@ -31,20 +34,23 @@ impl Service {
         Ok(pb::ListSessionsResponse { sessions, next_page_token })
     }
 
-    pub(super) async fn end(&self, wire: pb::EndSessionRequest) -> Result<pb::EndSessionResponse, Status> {
+    pub(super) async fn end_session(&self, wire: pb::EndSessionRequest) -> Result<pb::EndSessionResponse, Status> {
         let request = convert::request_id("EndSession", &wire.request_id, &wire)?;
         let (user, session) = convert::session_scope(wire.scope)?;
         self.memory.with_user(&user, |user| user.end_session(&session, Timestamp::now(), request)).await?;
         Ok(pb::EndSessionResponse {})
     }
 
-    pub(super) async fn state(&self, wire: pb::GetSessionStateRequest) -> Result<pb::GetSessionStateResponse, Status> {
+    pub(super) async fn get_session_state(
+        &self,
+        wire: pb::GetSessionStateRequest,
+    ) -> Result<pb::GetSessionStateResponse, Status> {
         let (user, session) = convert::session_scope(wire.scope)?;
         let slots = self.memory.with_user(&user, |user| Ok(user.state(&session))).await?;
         Ok(pb::GetSessionStateResponse { slots: to_wire(&slots) })
     }
 
-    pub(super) async fn update_state(
+    pub(super) async fn update_session_state(
         &self,
         wire: pb::UpdateSessionStateRequest,
     ) -> Result<pb::UpdateSessionStateResponse, Status> {
@@ -59,7 +65,7 @@ impl Service {
         Ok(pb::UpdateSessionStateResponse { slots: to_wire(&slots), revision: revision.0 })
     }
 
-    pub(super) async fn merge(&self, wire: pb::MergeTopicsRequest) -> Result<pb::MergeTopicsResponse, Status> {
+    pub(super) async fn merge_topics(&self, wire: pb::MergeTopicsRequest) -> Result<pb::MergeTopicsResponse, Status> {
         let request = convert::request_id("MergeTopics", &wire.request_id, &wire)?;
         let (user, session) = convert::session_scope(wire.scope)?;
         if wire.from_topic == wire.into_topic {

@@ -33,6 +33,12 @@ impl From<Invalid> for Status {
     }
 }
 
+impl From<journal::export::BadExport> for Status {
+    fn from(error: journal::export::BadExport) -> Self {
+        status(Code::InvalidArgument, "BAD_EXPORT", error)
+    }
+}
+
 impl From<TooSmall> for Status {
     fn from(error: TooSmall) -> Self {
         status(Code::InvalidArgument, "BUDGET_TOO_SMALL", format!("max_tokens is too small: {error}"))
@@ -63,6 +69,9 @@ impl From<Error> for Status {
             Error::TopicNotFound => (Code::NotFound, "TOPIC_NOT_FOUND"),
             Error::RevisionNotFound => (Code::NotFound, "REVISION_NOT_FOUND"),
             Error::StateTooLarge { .. } => (Code::InvalidArgument, "INVALID_FIELD"),
+            Error::FactNotFound { .. } => (Code::NotFound, "FACT_NOT_FOUND"),
+            Error::EntityNotFound { .. } => (Code::NotFound, "ENTITY_NOT_FOUND"),
+            Error::UserExists => (Code::AlreadyExists, "USER_EXISTS"),
             Error::HandleNotFound => (Code::NotFound, "HANDLE_NOT_FOUND"),
             Error::Erased { .. } => (Code::FailedPrecondition, "ERASED"),
             Error::Prompt(prompt::Error::DoesNotFit { .. }) => (Code::InvalidArgument, "BUDGET_TOO_SMALL"),

@@ -17,12 +17,24 @@ const BATCH_ITEMS: usize = 2_000;
 
 pub type Client = MemoryServiceClient<Channel>;
 
-/// One user's memory on one server.
 #[derive(clap::Args)]
-pub struct Target {
+pub struct Server {
     /// The server: HOST:PORT or unix:PATH
     #[arg(long, env = "MEMCAR_ADDRESS", default_value = DEFAULT_LISTEN)]
     address: String,
+}
+
+impl Server {
+    pub async fn connect(&self) -> anyhow::Result<Client> {
+        connect(&self.address).await
+    }
+}
+
+/// One user's memory on one server.
+#[derive(clap::Args)]
+pub struct Target {
+    #[command(flatten)]
+    server: Server,
     /// The user's tenant, if not the default one
     #[arg(long, env = "MEMCAR_TENANT")]
     tenant: Option<String>,
@@ -33,7 +45,7 @@ pub struct Target {
 
 impl Target {
     pub async fn connect(&self) -> anyhow::Result<Client> {
-        connect(&self.address).await
+        self.server.connect().await
     }
 
     /// The scope of one session of the user.
@@ -86,5 +98,9 @@ pub fn batches<T>(mut items: &[T], size: impl Fn(&T) -> usize) -> impl Iterator<
 
 /// The body of a response, or the server's own words for what went wrong, without the wire's details.
 pub fn answer<T>(response: Result<Response<T>, Status>) -> anyhow::Result<T> {
-    response.map(Response::into_inner).map_err(|status| anyhow!("{} ({:?})", status.message(), status.code()))
+    response.map(Response::into_inner).map_err(explained)
+}
+
+pub fn explained(status: Status) -> anyhow::Error {
+    anyhow!("{} ({:?})", status.message(), status.code())
 }

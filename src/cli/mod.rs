@@ -16,6 +16,7 @@ mod search;
 mod serve;
 mod show;
 mod stdio;
+mod store;
 mod transcript;
 
 use std::process::ExitCode;
@@ -41,6 +42,14 @@ enum Command {
     Condense(condense::Args),
     /// Manage the reference documents of a running server
     Documents(documents::Args),
+    /// Write the memory in a running server as JSON Lines
+    Export(store::Export),
+    /// Load an export into a running server
+    Restore(store::Restore),
+    /// Have a running server take deleted bytes out of its files now
+    Purge(client::Server),
+    /// Check a data directory that no server is using
+    Verify(serve::DataDir),
     /// Measure what prompts hold, on the built-in dialogues or on labelled files
     Eval(eval::Args),
     /// Refit the ranker's weights to labelled conversations
@@ -68,6 +77,10 @@ async fn run(command: Command) -> anyhow::Result<()> {
         Command::Search(args) => search::run(args).await,
         Command::Condense(args) => condense::run(args),
         Command::Documents(args) => documents::run(args).await,
+        Command::Export(args) => store::export(args).await,
+        Command::Restore(args) => store::restore(args).await,
+        Command::Purge(server) => store::purge(server).await,
+        Command::Verify(data_dir) => store::verify(data_dir),
         Command::Eval(args) => eval::run(args).await,
         Command::Fit(args) => fit::run(args).await,
     }

@@ -31,11 +31,26 @@ pub const DEFAULT_LISTEN: &str = "127.0.0.1:7411";
 /// Long enough to load a model that is on disk, so that the first requests get it too. A download is not waited for.
 const MODEL_WAIT: Duration = Duration::from_secs(2);
 
-#[derive(Parser)]
-pub struct Args {
+#[derive(clap::Args)]
+pub struct DataDir {
     /// Where memory is stored [default: memcar, in the user's data directory]
     #[arg(long, env = "MEMCAR_DATA_DIR", value_name = "DIR")]
     data_dir: Option<PathBuf>,
+}
+
+impl DataDir {
+    pub fn path(&self) -> anyhow::Result<PathBuf> {
+        let default = || Some(dirs::data_dir()?.join("memcar"));
+        let path = self.data_dir.clone().or_else(default).context("there is no home directory; set --data-dir")?;
+        ensure!(!path.as_os_str().is_empty(), "--data-dir is empty");
+        Ok(path)
+    }
+}
+
+#[derive(Parser)]
+pub struct Args {
+    #[command(flatten)]
+    data_dir: DataDir,
     /// The address of the API, gRPC health and reflection
     #[arg(long, env = "MEMCAR_LISTEN", value_name = "ADDR", default_value = DEFAULT_LISTEN, value_parser = address)]
     listen: SocketAddr,
@@ -128,10 +143,7 @@ struct Running {
 
 impl Running {
     async fn start(args: &Args) -> anyhow::Result<Self> {
-        let default_directory = || Some(dirs::data_dir()?.join("memcar"));
-        let directory =
-            args.data_dir.clone().or_else(default_directory).context("there is no home directory; set --data-dir")?;
-        ensure!(!directory.as_os_str().is_empty(), "--data-dir is empty");
+        let directory = args.data_dir.path()?;
         let settings = journal::Settings {
             directory: directory.clone(),
             min_free_bytes: u64::from(args.min_free_mib) << 20,
@@ -150,6 +162,7 @@ impl Running {
             .with_context(|| format!("cannot open the data directory {}", directory.display()))?;
         tokenizer.await?;
         spawn_blocking(crate::condense::warm_up);
+        spawn_blocking(crate::profile::rules::warm_up);
         let _ = tokio::time::timeout(MODEL_WAIT, embedder.settled()).await;
 
         let mut listeners = Listeners::bind(args.listen, args.admin_listen).await?;
@@ -189,7 +202,7 @@ impl Scratch {
         let any_port = SocketAddr::from(([127, 0, 0, 1], 0));
         let defaults = Args::try_parse_from(["serve"])?;
         let args = Args {
-            data_dir: Some(keep_in.unwrap_or(directory.path()).into()),
+            data_dir: DataDir { data_dir: Some(keep_in.unwrap_or(directory.path()).into()) },
             config: config.clone(),
             listen: any_port,
             admin_listen: any_port,

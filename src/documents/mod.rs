@@ -29,7 +29,7 @@ pub struct CollectionName {
 
 /// Names a document through all its versions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct DocumentKey(u64);
+pub struct DocumentKey(text::ShortDigest);
 
 impl CollectionName {
     pub fn key(&self, document_id: &str) -> DocumentKey {
@@ -98,6 +98,10 @@ impl Document {
 
     pub fn time(&self) -> Timestamp {
         self.label.written.unwrap_or(self.stored)
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.passages.iter().all(|(section, _)| *section < self.sections.len())
     }
 
     pub fn passage_count(&self) -> usize {

@@ -1,11 +1,16 @@
 //! Where do bytes go? Each user has one ordered journal, which is the truth; everything else is derived from it.
 
+mod check;
 mod embedded;
+pub mod export;
+mod mend;
 mod record;
 
 use std::{ops::Range, sync::Arc};
 
+pub use check::check;
 pub use embedded::{Embedded, Settings};
+pub use mend::mend;
 pub use record::{Receipt, Record, Tombstone};
 
 use crate::{
@@ -39,10 +44,24 @@ pub struct Commit<'a> {
     /// The newest revision that the caller knows. `records` take the revisions that follow it.
     pub after: Revision,
     pub records: &'a [Record],
+    /// For a journal that is restored with its gaps, the revision of each record.
+    pub revisions: Vec<Revision>,
     /// The large bodies that `records` are the first to name.
     pub blobs: Vec<(Digest, &'a Body)>,
     pub erased_records: Vec<Revision>,
     pub erased_blobs: Vec<Digest>,
+    /// Records that stay, and lose their vectors.
+    pub erased_vectors: Vec<Revision>,
+}
+
+impl Commit<'_> {
+    fn numbered(&self) -> impl Iterator<Item = (Revision, &Record)> {
+        self.revisions.iter().copied().chain((self.after.next().0..).map(Revision)).zip(self.records)
+    }
+
+    fn erases(&self) -> bool {
+        !(self.erased_records.is_empty() && self.erased_vectors.is_empty())
+    }
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -69,6 +88,9 @@ pub trait Journal: Send + Sync {
 
     /// Returns once the whole change is on stable storage.
     fn commit(&self, user: &UserKey, commit: &Commit) -> Result<(), Error>;
+
+    /// Returns once nothing that was erased before the call is left in the store's files.
+    fn purge(&self) -> Result<(), Error>;
 
     /// The vectors that `model` made.
     fn vectors(&self, user: &UserKey, model: u64) -> Result<Vec<StoredVector>, Error>;

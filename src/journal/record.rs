@@ -1,16 +1,17 @@
 //! The stored schema. It is MessagePack with named fields, and has nothing to do with the API's protos.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::Error;
 use crate::{
     documents::{Document, Synonyms},
-    profile::{Fact, FactId},
+    graph::Edit,
+    profile::Fact,
     prompt::{Advance, Control, State},
     session::{Body, Message, Revision, SessionId},
-    text::Digest,
+    text::{Digest, ShortDigest},
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -27,7 +28,13 @@ pub enum Record {
         session: SessionId,
         control: Control,
     },
+    /// One that a caller put or pinned, or a model found. The rules find theirs anew in the messages.
     Fact(Fact),
+    /// A model has looked for facts in the messages up to here.
+    Read {
+        through: Revision,
+    },
+    Graph(Edit),
     /// Takes the place of any earlier one with its id.
     Document(Arc<Document>),
     Synonyms(Synonyms),
@@ -57,7 +64,12 @@ impl Receipt {
 pub struct Tombstone {
     /// The identities of messages and requests.
     pub erased: Vec<Digest>,
-    pub fact: Option<FactId>,
+    /// Each erased message, with the one that its children follow instead.
+    pub spliced: Vec<(Revision, Option<Revision>)>,
+    /// The bytes of messages that stated an erased fact.
+    pub forgotten: Vec<(Revision, Range<u32>)>,
+    /// Names and relations that earlier messages no longer add to the graph.
+    pub graph: Vec<ShortDigest>,
     /// The threads whose running epoch quoted something erased, each as a digest of its name, with that epoch's state.
     pub ended_epochs: Vec<(Digest, State)>,
 }
@@ -72,6 +84,20 @@ impl Record {
         }
     }
 
+    /// The blob that it names, if any.
+    pub fn blob(&self) -> Option<Digest> {
+        match self {
+            Self::Message(message) | Self::Original(message) if message.body.inline.is_none() => {
+                Some(message.body.digest)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        encode(self) == encode(other)
+    }
+
     pub fn session(&self) -> Option<&SessionId> {
         match self {
             Self::Message(message) | Self::Original(message) => Some(&message.session),
@@ -79,7 +105,12 @@ impl Record {
                 Some(session)
             }
             Self::Receipt(receipt) => receipt.session.as_ref(),
-            Self::Fact(_) | Self::Document(_) | Self::Synonyms(_) | Self::Tombstone(_) => None,
+            Self::Fact(_)
+            | Self::Read { .. }
+            | Self::Graph(_)
+            | Self::Document(_)
+            | Self::Synonyms(_)
+            | Self::Tombstone(_) => None,
         }
     }
 }

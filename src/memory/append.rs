@@ -81,7 +81,7 @@ impl User {
             let revision = staged.user.revision.next();
             if header.id.is_empty() {
                 let unique = Digest::of([staged.session.as_bytes(), &revision.0.to_le_bytes()]);
-                header.id = format!("msg_{:016x}", unique.short());
+                header.id = format!("msg_{}", unique.short());
             }
             appended.message_ids.push(header.id.clone());
             let digest = body.digest();
@@ -93,9 +93,7 @@ impl User {
                 return Err(Error::MessageConflict { index });
             }
             let shown = || {
-                transcript
-                    .get(stands_for(&header.id)?)
-                    .filter(|it| it.session == staged.session && !it.header.id.is_empty())
+                transcript.get(stands_for(&header.id)?).filter(|it| it.session == staged.session && !it.is_original())
             };
             if let Some(known) = stored.or_else(shown).map(|known| Some(known.revision)) {
                 // A resent message is either behind the head, or on the branch that the first try of an edit made.
@@ -143,6 +141,7 @@ impl User {
             body,
             call_ids,
             is_text_only,
+            forgotten: Vec::new(),
         })
     }
 }

@@ -1,5 +1,5 @@
 //! Work that no request waits for: indexing large tool outputs, embedding passages, building vector graphs, and
-//! asking a model for summaries. It runs at low priority, and holds a user's lock only to take a job and to hand in
+//! asking a model for summaries and facts. It runs at low priority, and holds a user's lock only to take a job and to hand in
 //! the result.
 
 use std::sync::Arc;
@@ -49,7 +49,9 @@ impl Memory {
         has_backlog
             .then_some(Chore::Index)
             .into_iter()
-            .chain((!user.due.is_empty()).then_some(Chore::AskModel))
+            .chain(
+                (!user.due.is_empty() || (self.extractor().is_some() && user.has_unread())).then_some(Chore::AskModel),
+            )
             .collect()
     }
 
@@ -72,7 +74,7 @@ impl Memory {
     async fn carry_out(&self, chore: Chore, lease: &Lease) -> Result<(), Error> {
         match chore {
             Chore::Index => self.clear_backlog(lease).await,
-            Chore::AskModel => self.write_summaries(lease).await,
+            Chore::AskModel => self.write_summaries(lease).await.and(self.extract_facts(lease).await),
         }
     }
 

@@ -39,9 +39,7 @@ impl User {
         if !matches!(self.seen(request)?, Seen::Never) {
             return Ok(());
         }
-        self.commit(
-            [Record::Synonyms(synonyms)].into_iter().chain(request.map(|request| request.receipt(None, &[]))).collect(),
-        )
+        self.record([Record::Synonyms(synonyms)], request)
     }
 
     /// In the order stored.

@@ -9,10 +9,9 @@ use jiff::Timestamp;
 
 use super::{Error, RequestId, User, user::Seen};
 use crate::{
-    journal::{Record, Tombstone},
-    profile::{FactId, Profile},
+    journal::Record,
     prompt::Control,
-    session::{Bodies, Message, Revision, Role, SessionId},
+    session::{Message, Revision, SessionId},
     summary::Written,
 };
 
@@ -65,11 +64,6 @@ impl User {
         }
         let controls = self.controls_of_copies(&fork, &copies).into_iter();
         records.extend(controls.map(|control| Record::Control { session: fork.to.clone(), control }));
-        // A copy is not the user saying it anew, so what was deleted stays deleted.
-        let deleted = self.deleted_facts_in(&branch)?;
-        records.extend(
-            deleted.into_iter().map(|id| Record::Tombstone(Tombstone { fact: Some(id), ..Tombstone::default() })),
-        );
         records.extend(fork.request.map(|request| request.receipt(Some(&fork.to), std::slice::from_ref(&head_id))));
         self.commit(records)?;
         Ok(head_id)
@@ -93,17 +87,9 @@ impl User {
         mode.into_iter().chain(states).chain(summaries).collect()
     }
 
-    /// What `Condense` kept for a session, whose handles its messages may hold. Only these have no id.
+    /// What `Condense` kept for a session, whose handles its messages may hold.
     fn originals_before(&self, session: &SessionId, end: Revision) -> impl Iterator<Item = &Arc<Message>> {
         let earlier = self.transcript.messages().iter().take_while(move |message| message.revision < end);
-        earlier.filter(move |message| message.session == *session && message.header.id.is_empty())
-    }
-
-    fn deleted_facts_in(&self, messages: &[&Arc<Message>]) -> Result<Vec<FactId>, Error> {
-        let mut stated = Profile::default();
-        for message in messages.iter().filter(|message| message.is(Role::User)) {
-            stated.learn(message, &self.blobs.read(&message.body)?.text);
-        }
-        Ok(stated.ids().filter(|&id| !self.profile.knows(id)).unique().collect())
+        earlier.filter(move |message| message.session == *session && message.is_original())
     }
 }

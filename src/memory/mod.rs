@@ -9,8 +9,10 @@ mod documents;
 mod erase;
 mod expiry;
 mod explain;
+mod extract;
 mod facts;
 mod fork;
+mod graph;
 mod history;
 mod originals;
 mod prompt;
@@ -18,6 +20,7 @@ mod read;
 mod search;
 mod sessions;
 mod summarise;
+mod transfer;
 mod user;
 mod vectors;
 
@@ -26,13 +29,16 @@ use std::sync::Arc;
 pub use append::{Append, Continue};
 pub use erase::Target;
 pub use explain::{Absence, Explanation, Fate, Question};
+pub use facts::{Period, Put};
 pub use fork::Fork;
+pub use graph::Occurrence;
 pub use history::Compaction;
 pub use prompt::{Built, Compact, Steering};
 pub use read::{MessageFilter, Reference, Whole};
 pub use search::{Filter, Hit, Search};
 pub use sessions::Overview;
 use tokio::task::block_in_place;
+pub use transfer::Extent;
 pub use user::{RequestId, User};
 
 use self::cache::{Cache, Lease};
@@ -70,6 +76,12 @@ pub enum Error {
     RevisionNotFound,
     #[error("slots would make the state {bytes} bytes of keys and values; the limit is {}", sessions::STATE_BYTES)]
     StateTooLarge { bytes: usize },
+    #[error("{field} names no current fact of this user")]
+    FactNotFound { field: &'static str },
+    #[error("{field} names no entity of this user")]
+    EntityNotFound { field: &'static str },
+    #[error("a user of the export has another memory here, or has been forgotten; import them under another id")]
+    UserExists,
     #[error("handle names no original of this user")]
     HandleNotFound,
     #[error(transparent)]

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     journal::{Record, UserKey},
-    prompt::{Builder, Control, Epoch, Mode, Position, Prompt, Recollection, Request, Surroundings},
+    prompt::{Builder, Control, Epoch, Mode, Position, Prompt, Recollection, Request, Source, Surroundings},
     session::{Revision, Thread},
     summary::{Author, Written},
 };
@@ -37,6 +37,8 @@ pub struct Built {
     pub prompt: Prompt,
     /// The sources of each message of the prompt.
     pub references: Vec<Vec<Reference>>,
+    /// Where each of its resolved references points.
+    pub referents: Vec<Reference>,
     pub message_ids: Vec<String>,
     /// The user's newest record, or none if nothing was stored.
     pub revision: Option<Revision>,
@@ -183,6 +185,7 @@ impl Built {
             .messages
             .iter()
             .map(|shown| shown.sources.iter().map(|&source| Reference::to(source, memory)).collect());
-        Self { references: references.collect(), prompt, message_ids, revision: None }
+        let referents = prompt.references.iter().map(|it| Reference::to(Source::Message(it.source), memory)).collect();
+        Self { references: references.collect(), referents, prompt, message_ids, revision: None }
     }
 }

@@ -48,6 +48,7 @@ pub struct Hit {
     /// The speaker or tool, if it has a name.
     pub name: String,
     pub headings: Vec<String>,
+    pub is_outdated: bool,
     pub signals: Vec<(Signal, f32)>,
 }
 
@@ -68,7 +69,7 @@ impl Filter {
     }
 
     fn admits_record(&self, memory: &Recollection, source: Revision) -> bool {
-        match (memory.transcript.get(source), memory.profile.stated_at(source)) {
+        match (memory.transcript.get(source), memory.profile.stated_at(source).next()) {
             (Some(it), _) => {
                 self.admits(Some((&it.session, it.header.role)), it.header.time, &it.header.source, &it.header.metadata)
             }
@@ -100,7 +101,7 @@ impl Memory {
             memory.understand(&mut understood, &[]);
             let queries = [Some(query), understood.meaning.is_some().then_some(understood)];
             let example = |query: Query| {
-                let ranked = memory.rank(&query, None, 0, |_| true);
+                let ranked = memory.rank(&query, &[], None, 0, |_| true);
                 let is_of = |id: &String, it: &Ranked<Revision>| {
                     memory.transcript.get(it.source).is_some_and(|it| it.header.id == *id)
                 };
@@ -139,11 +140,12 @@ impl User {
                 reference,
                 name: String::new(),
                 headings: headings.into(),
+                is_outdated: false,
                 signals: signals(&it.ranked),
             }
         }));
         if !filter.without_conversation {
-            let ranked = memory.rank(&query, None, *limit, |source| filter.admits_record(&memory, source));
+            let ranked = memory.rank(&query, &[], None, *limit, |source| filter.admits_record(&memory, source));
             let anything_matches = ranked.iter().any(Ranked::matches);
             let is_hit = |(it, chance): &(&Ranked<Revision>, f32)| {
                 it.matches() || (anything_matches && *chance >= LEAST_INDIRECT_CHANCE)
@@ -152,6 +154,7 @@ impl User {
             for (it, score) in ranked.iter().zip(recall::chances(&ranked)).filter(is_hit).take(*limit) {
                 let excerpt = reader.excerpt(it.source, it.span.clone())?;
                 let (text, reference) = (excerpt.text().trim().into(), Reference::to(excerpt.source, &memory));
+                let mut stated = memory.profile.on(memory.transcript).stated_at(it.source);
                 hits.push(Hit {
                     text,
                     score,
@@ -159,6 +162,7 @@ impl User {
                     name: reference.message.as_ref().map(|it| self.name_of(it)).transpose()?.unwrap_or_default(),
                     reference,
                     headings: Vec::new(),
+                    is_outdated: stated.any(|it| it.ended_by.is_some() && excerpt.text().contains(it.fact.text())),
                     signals: signals(it),
                 });
             }

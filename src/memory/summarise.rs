@@ -87,7 +87,7 @@ impl User {
 
     /// A message as the model reads it, in at most half a piece, so that it fits after any short ones.
     fn line(&self, message: &Message, piece: Tokens) -> Result<String, Error> {
-        let body = self.blobs.read(&message.body)?;
+        let body = self.blobs.recall(message)?;
         if message.is(Role::System) || is_section(&body.text) {
             return Ok(String::new());
         }

@@ -6,7 +6,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::Error;
 use crate::{
-    journal::{Commit, Journal, Receipt, Record, Tombstone, UserKey},
+    graph::Graph,
+    journal::{self, Commit, Journal, Receipt, Record, Tombstone, UserKey},
     models::Model,
     profile::Profile,
     prompt::{Control, Controls, Due, Epoch, Library, Recollection, Surroundings, is_section},
@@ -60,6 +61,9 @@ pub struct User {
     pub(super) revision: Revision,
     pub(super) transcript: Transcript,
     pub(super) profile: Profile,
+    pub(super) graph: Graph,
+    /// The newest message that a model has looked for facts in.
+    pub(super) read_through: Revision,
     pub(super) library: Library,
     pub(super) controls: HashMap<SessionId, Controls>,
     /// By [`thread_key`].
@@ -89,6 +93,8 @@ impl User {
             revision: Revision::default(),
             transcript: Transcript::default(),
             profile: Profile::default(),
+            graph: Graph::default(),
+            read_through: Revision::default(),
             library: Library::default(),
             controls: HashMap::default(),
             epochs: HashMap::default(),
@@ -103,7 +109,13 @@ impl User {
             is_stale: false,
             model: None,
         };
-        for (revision, record) in user.read_journal(Revision::default())? {
+        let records = user.read_journal(Revision::default())?;
+        for (revision, record) in &records {
+            if let Record::Tombstone(tombstone) = record {
+                tombstone.graph.iter().for_each(|&deleted| user.graph.keep_out(deleted, *revision));
+            }
+        }
+        for (revision, record) in records {
             user.apply(revision, &record)?;
         }
         Ok(user)
@@ -115,17 +127,21 @@ impl User {
 
     pub(super) fn bytes(&self) -> usize {
         self.record_bytes
+            + self.profile.bytes()
+            + self.graph.bytes()
             + self.library.tool_data.bytes()
             + self.corpora().map(|(_, corpus)| corpus.bytes()).sum::<usize>()
     }
 
     pub(super) fn recollection<'a>(&'a self, around: Surroundings<'a>) -> Recollection<'a> {
-        let Self { revision, transcript, profile, library, blobs, .. } = self;
-        Recollection { revision: *revision, transcript, profile, library, bodies: blobs, around }
+        let Self { revision, transcript, profile, graph, library, blobs, .. } = self;
+        Recollection { revision: *revision, transcript, profile, graph, library, bodies: blobs, around }
     }
 
     pub(super) fn read_journal(&self, after: Revision) -> Result<Vec<(Revision, Record)>, Error> {
-        Ok(self.blobs.journal.read(&self.blobs.key, after)?)
+        let mut records = self.blobs.journal.read(&self.blobs.key, after)?;
+        journal::mend(&mut records);
+        Ok(records)
     }
 
     pub(super) fn seen(&self, request: Option<RequestId>) -> Result<Seen<'_>, Error> {
@@ -159,6 +175,15 @@ impl User {
         self.commit_replacing(self.revision, records, Vec::new())
     }
 
+    /// Commits `records`, which are of no session, with the receipt of their request.
+    pub(super) fn record(
+        &mut self,
+        records: impl IntoIterator<Item = Record>,
+        request: Option<RequestId>,
+    ) -> Result<(), Error> {
+        self.commit(records.into_iter().chain(request.map(|request| request.receipt(None, &[]))).collect())
+    }
+
     /// As [`Self::commit`], for records that follow `after`, of which the first may have been applied already. They make
     /// the records at `replaced` needless.
     pub(super) fn commit_replacing(
@@ -174,7 +199,7 @@ impl User {
         self.is_stale = true;
         let blobs = self.blobs.unwritten.iter().map(|(digest, body)| (*digest, &**body)).collect();
         replaced.sort_unstable();
-        let commit = Commit { after, records: &records, blobs, erased_records: replaced, erased_blobs: Vec::new() };
+        let commit = Commit { after, records: &records, blobs, erased_records: replaced, ..Commit::default() };
         self.blobs.journal.commit(&self.blobs.key, &commit)?;
         for record in &records[(self.revision.0 - after.0) as usize..] {
             self.apply(self.revision.next(), record)?;
@@ -219,9 +244,13 @@ impl User {
                     time: fact.time,
                     importance: None,
                 };
-                self.library.said.add(origin, Voice::Fact.analyse(&fact.text));
-                self.profile.put(fact.clone());
+                if fact.source == revision {
+                    self.library.said.add(origin, Voice::Fact.analyse(fact.text()));
+                }
+                self.profile.add(revision, fact.clone());
             }
+            Record::Read { through } => self.read_through = *through,
+            Record::Graph(edit) => self.graph.edit(revision, edit),
             Record::Document(document) => self.library.shelf.put(revision, document),
             Record::Synonyms(synonyms) => self.library.shelf.set_synonyms(synonyms),
             Record::Prompt(advance) => {
@@ -235,11 +264,10 @@ impl User {
                 }
             }
             Record::Receipt(receipt) => drop(self.receipts.insert(receipt.request, (revision, receipt.clone()))),
-            Record::Tombstone(Tombstone { erased, fact, ended_epochs }) => {
+            Record::Tombstone(Tombstone { erased, ended_epochs, .. }) => {
                 self.erased_at = revision;
                 self.erased.extend(erased);
                 self.record_bytes += ended_epochs.iter().map(|(_, state)| state.bytes()).sum::<usize>();
-                fact.iter().for_each(|&id| self.profile.delete(id));
                 for (session, state) in ended_epochs {
                     self.epochs
                         .insert(*session, RunningEpoch { epoch: Epoch::erased(state.clone()), opened_at: revision });
@@ -254,11 +282,12 @@ impl User {
         if role == Role::Tool && message.body.inline.is_none() {
             self.backlog.push(message.clone());
         } else if role != Role::System || is_notification {
-            let body = self.blobs.read(&message.body)?;
+            let body = self.blobs.recall(message)?;
             if !is_section(&body.text) {
                 self.index(message, voice(&message.header).analyse(&body.text));
-                if role == Role::User && !is_notification {
-                    self.profile.learn(message, &body.text);
+                self.graph.learn(message, &body.text);
+                if role != Role::Tool && !is_notification {
+                    self.profile.learn(message, &body.text, &self.transcript);
                 }
             }
         }
@@ -288,6 +317,7 @@ impl User {
         self.library.tool_data.rewind(revision);
         self.backlog.retain(|output| output.revision <= revision);
         self.profile.rewind(revision);
+        self.graph.rewind(revision);
         self.controls.get_mut(session).into_iter().for_each(|controls| controls.rewind(revision));
         self.blobs.unwritten.clear();
         self.revision = revision;
@@ -315,7 +345,7 @@ pub(super) fn thread_key(thread: &Thread) -> Digest {
     Digest::of([&*thread.session, &*thread.topic])
 }
 
-/// Roughly what a record keeps in memory. A prompt's part is weighed with its epoch.
+/// Roughly what a record keeps in memory. Epochs, the profile and the graph weigh their own.
 fn weight(record: &Record) -> usize {
     match record {
         Record::Message(message) | Record::Original(message) => {
@@ -323,11 +353,10 @@ fn weight(record: &Record) -> usize {
             RECORD_BYTES + metadata + message.body.inline.as_ref().map_or(0, |body| body.bytes())
         }
         Record::Control { control, .. } => 64 + control.bytes(),
-        Record::Fact(fact) => RECORD_BYTES + fact.text.len(),
         Record::Document(document) => RECORD_BYTES + document.bytes(),
         Record::Synonyms(synonyms) => synonyms.lists.iter().flatten().map(|phrase| 32 + phrase.len()).sum(),
         Record::Receipt(receipt) => 128 + receipt.message_ids.len() * 64,
         Record::Tombstone(tombstone) => tombstone.erased.len() * 2 * size_of::<Digest>(),
-        Record::HeadMoved { .. } | Record::Prompt(_) => 0,
+        Record::HeadMoved { .. } | Record::Prompt(_) | Record::Fact(_) | Record::Read { .. } | Record::Graph(_) => 0,
     }
 }

@@ -1,114 +1,201 @@
 //! The third tier: what holds for a user in every session.
+//!
+//! Statements are only ever added. Each knows the later ones that end it, and whether those count is decided on
+//! reading, so a rollback brings back what its messages had replaced.
 
-mod instructions;
+mod choices;
+mod claim;
+mod fact;
+mod learn;
+mod masking;
+pub mod rules;
 
-use std::{fmt, str::FromStr};
-
-use foldhash::{HashMap, HashSet};
+pub use claim::{Claim, Effect, Kind};
+pub use fact::{Fact, FactId, Origin};
+use foldhash::HashMap;
 use itertools::Itertools;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+pub use masking::Outdated;
+use smallvec::SmallVec;
 
-use crate::{
-    session::{Message, Revision, Transcript},
-    text::Digest,
-};
+use crate::session::{Revision, SessionId, Transcript};
 
-/// Derived from a fact's words, so that repeating them makes no second fact.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct FactId(u64);
+/// The bookkeeping around a statement, by estimate.
+const STATEMENT_BYTES: usize = 400;
 
-impl FactId {
-    pub fn of(text: &str) -> Self {
-        Self(Digest::of(text.trim_end_matches(['.', '!', '。', '！']).to_lowercase().split_whitespace()).short())
-    }
-}
+/// How many statements of a fact are counted.
+const MOST_REPEATS: usize = 20;
 
-impl fmt::Display for FactId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:016x}", self.0)
-    }
-}
+/// Positions among the statements, in order.
+type Positions = SmallVec<[usize; 2]>;
 
-impl FromStr for FactId {
-    type Err = std::num::ParseIntError;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        u64::from_str_radix(text, 16).map(Self)
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Fact {
-    pub id: FactId,
-    pub text: String,
-    pub pinned: bool,
-    pub time: Timestamp,
-    /// The message that stated it, or the record of the caller who put it.
-    pub source: Revision,
+#[derive(Debug)]
+struct Statement {
+    fact: Fact,
+    /// The record that brought it.
+    recorded: Revision,
+    ended_by: Positions,
 }
 
 #[derive(Debug, Default)]
 pub struct Profile {
-    /// Every statement of a fact, in journal order.
-    statements: Vec<Fact>,
-    /// The latest record of each fact that callers put.
-    put: HashMap<FactId, Revision>,
-    superseded: HashSet<Revision>,
+    /// In journal order.
+    statements: Vec<Statement>,
+    by_id: HashMap<FactId, Positions>,
+    by_source: HashMap<Revision, Positions>,
+    /// Each with the position of its message in its session.
+    choices: HashMap<SessionId, Vec<(usize, usize)>>,
+    lasting_choices: Vec<usize>,
+    /// Every statement that ends another, after that other, in the order that this became known.
+    endings: Vec<(usize, usize)>,
+    latest: Option<Timestamp>,
+    /// What callers decided.
+    pins: HashMap<FactId, bool>,
+    has_put_facts: bool,
+    bytes: usize,
+}
+
+/// A statement as it stands among the others.
+#[derive(Clone, Copy, Debug)]
+pub struct Standing<'a> {
+    pub fact: &'a Fact,
+    pub is_pinned: bool,
+    /// How often it was stated.
+    pub count: usize,
+    /// What replaced, retracted or completed it.
+    pub ended_by: Option<&'a Fact>,
+}
+
+impl Standing<'_> {
+    /// Each repeat leaves less doubt.
+    pub fn confidence(&self) -> f32 {
+        1.0 - (1.0 - self.fact.claim.confidence).powi(self.count.try_into().unwrap_or(i32::MAX))
+    }
 }
 
 impl Profile {
-    pub fn put(&mut self, fact: Fact) {
-        self.superseded.extend(self.put.insert(fact.id, fact.source));
-        self.statements.push(fact);
-    }
-
-    /// Whether the fact at `source` has been put again since.
-    pub fn is_superseded(&self, source: Revision) -> bool {
-        self.superseded.contains(&source)
+    pub fn bytes(&self) -> usize {
+        self.bytes
     }
 
     /// Whether there is anything to recall that no message says.
     pub fn has_put_facts(&self) -> bool {
-        !self.put.is_empty()
+        self.has_put_facts
     }
 
-    pub fn learn(&mut self, from: &Message, text: &str) {
-        for sentence in instructions::standing_instructions(text) {
-            let (time, source) = (from.header.time, from.revision);
-            self.statements.push(Fact { id: FactId::of(sentence), text: sentence.into(), pinned: true, time, source });
-        }
+    /// On any branch.
+    pub fn statements_of(&self, id: FactId) -> impl DoubleEndedIterator<Item = &Fact> {
+        self.by_id.get(&id).into_iter().flatten().map(|&at| &self.statements[at].fact)
     }
 
-    /// The id of every statement, on any branch.
-    pub fn ids(&self) -> impl Iterator<Item = FactId> {
-        self.statements.iter().map(|fact| fact.id)
+    pub fn stated_at(&self, source: Revision) -> impl Iterator<Item = &Fact> {
+        self.by_source.get(&source).into_iter().flatten().map(|&at| &self.statements[at].fact)
     }
 
-    pub fn knows(&self, id: FactId) -> bool {
-        self.statements.iter().any(|fact| fact.id == id)
+    /// Whether the fact that a caller put at `source` has been put again since.
+    pub fn is_superseded(&self, source: Revision) -> bool {
+        let is_put = |fact: &&Fact| fact.origin == Origin::Caller;
+        let mut put = self.stated_at(source).take_while(|_| self.has_put_facts).filter(is_put);
+        put.any(|fact| self.statements_of(fact.id).filter(is_put).any(|other| other.source > source))
     }
 
-    pub fn delete(&mut self, id: FactId) {
-        self.statements.retain(|fact| fact.id != id);
+    pub fn on<'a>(&'a self, transcript: &'a Transcript) -> View<'a> {
+        View { profile: self, transcript }
     }
 
     /// Forgets what was learned after `revision`.
     pub fn rewind(&mut self, revision: Revision) {
-        self.statements.truncate(self.statements.partition_point(|fact| fact.source <= revision));
+        let kept = self.statements.partition_point(|it| it.recorded <= revision);
+        while let Some((ended, _)) = self.endings.pop_if(|(ended, by)| *ended.max(by) >= kept) {
+            self.statements[ended].ended_by.pop();
+        }
+        self.lasting_choices.truncate(self.lasting_choices.partition_point(|&at| at < kept));
+        for Statement { fact, .. } in self.statements.split_off(kept) {
+            self.bytes -= STATEMENT_BYTES + fact.text().len();
+            self.by_id.get_mut(&fact.id).map(Positions::pop);
+            self.by_source.get_mut(&fact.source).map(Positions::pop);
+            if fact.claim.kind == Kind::Choice {
+                self.choices
+                    .values_mut()
+                    .for_each(|choices| choices.truncate(choices.partition_point(|it| it.0 < kept)));
+            }
+        }
+    }
+}
+
+/// A profile as the sessions' heads now stand.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    profile: &'a Profile,
+    transcript: &'a Transcript,
+}
+
+impl<'a> View<'a> {
+    /// The latest statement of each fact that was recorded after `revision` and still holds, newest first.
+    pub fn since(self, revision: Revision) -> impl Iterator<Item = Standing<'a>> {
+        let first = self.profile.statements.partition_point(|it| it.recorded <= revision);
+        self.newest_first(first).filter(|it| it.ended_by.is_none()).unique_by(|it| it.fact.id)
     }
 
-    pub fn stated_at(&self, source: Revision) -> Option<&Fact> {
-        self.statements.binary_search_by_key(&source, |fact| fact.source).ok().map(|at| &self.statements[at])
+    pub fn current(self) -> impl Iterator<Item = Standing<'a>> {
+        self.since(Revision::default())
     }
 
-    /// The latest statement of each fact that was stated after `revision` and still stands, newest first.
-    pub fn since<'a>(&'a self, revision: Revision, transcript: &'a Transcript) -> impl Iterator<Item = &'a Fact> {
-        let newer = self.statements.iter().rev().take_while(move |fact| fact.source > revision);
-        newer.filter(|fact| !transcript.is_abandoned(fact.source)).unique_by(|fact| fact.id)
+    /// Each fact once for each period that it held in, newest first.
+    pub fn history(self) -> impl Iterator<Item = Standing<'a>> {
+        self.newest_first(0).unique_by(|it| (it.fact.id, it.ended_by.map(|by| by.source)))
     }
 
-    pub fn current<'a>(&'a self, transcript: &'a Transcript) -> impl Iterator<Item = &'a Fact> {
-        self.since(Revision::default(), transcript)
+    pub fn as_of(self, time: Timestamp) -> impl Iterator<Item = Standing<'a>> {
+        let held = move |it: &Standing| it.fact.time <= time && it.ended_by.is_none_or(|by| time < by.time);
+        self.newest_first(0).filter(held).unique_by(|it| it.fact.id)
+    }
+
+    pub fn stated_at(self, source: Revision) -> impl Iterator<Item = Standing<'a>> {
+        self.profile.by_source.get(&source).into_iter().flatten().filter_map(move |&at| self.standing(at))
+    }
+
+    /// The statements that were ended by one recorded after `revision`, newest first.
+    pub fn ended_since(self, revision: Revision) -> impl Iterator<Item = Standing<'a>> {
+        let statements = &self.profile.statements;
+        let recent =
+            self.profile.endings.iter().rev().take_while(move |(a, b)| statements[*a.max(b)].recorded > revision);
+        recent
+            .map(|&(ended, _)| ended)
+            .unique()
+            .filter_map(move |at| self.standing(at))
+            .filter(|it| it.ended_by.is_some())
+    }
+
+    /// What holds today in place of an ended statement, unless that was simply completed.
+    pub fn successor(self, ended: Standing<'a>) -> Option<Standing<'a>> {
+        let next = |it: &Standing<'a>| {
+            let by = it.ended_by?;
+            self.stated_at(by.source).find(|other| other.fact.id == by.id)
+        };
+        std::iter::successors(next(&ended), next).take(self.profile.statements.len()).find(|it| it.ended_by.is_none())
+    }
+
+    fn newest_first(self, first: usize) -> impl Iterator<Item = Standing<'a>> {
+        (first..self.profile.statements.len()).rev().filter_map(move |at| self.standing(at))
+    }
+
+    /// Nothing for a statement that was abandoned, or is no fact itself.
+    fn standing(self, at: usize) -> Option<Standing<'a>> {
+        let Statement { fact, ended_by, .. } = &self.profile.statements[at];
+        let is_live = |fact: &&Fact| !self.transcript.is_abandoned(fact.source);
+        let fact = Some(fact).filter(is_live).filter(|fact| fact.claim.effect != Effect::Completes)?;
+        // Bounded, so that a sentence repeated on every turn does not make each reading slower than the last.
+        let repeats = self.profile.statements_of(fact.id).rev().take(MOST_REPEATS).filter(is_live);
+        Some(Standing {
+            fact,
+            is_pinned: self.profile.pins.get(&fact.id).copied().unwrap_or(fact.is_binding()),
+            count: repeats.map(|fact| fact.source).dedup().count(),
+            ended_by: ended_by
+                .iter()
+                .map(|&by| &self.profile.statements[by].fact)
+                .filter(is_live)
+                .min_by_key(|by| by.time),
+        })
     }
 }

@@ -12,6 +12,7 @@ use super::{
     section::Section,
 };
 use crate::{
+    profile::Outdated,
     session::{Revision, Role, newer_than},
     summary::{self, Author, Kind, Summary},
     text::{self, Tokens},
@@ -23,17 +24,15 @@ const WRITTEN_FRAME: Tokens = Tokens(24);
 impl Builder<'_> {
     /// The opening that goes before `window`, with a block of at most `limit` tokens.
     pub(super) fn opening(&self, summary: Summary, window: &[Arc<Step>], limit: Tokens) -> Result<Opening, Error> {
-        let facts = self.memory.profile.current(self.memory.transcript).map(Quote::from);
-        let (pinned, others): (Vec<_>, Vec<_>) = facts.partition(|fact| fact.heading == Heading::Pinned);
+        let outdated = self.profile().outdated_in(&self.thread.session);
         let mut listing = self.listing(Section::Memory, limit);
         if summary.messages > 0 {
             listing.notice(&format!("[{} earlier messages omitted; they stay searchable]", summary.messages));
         }
 
-        let omitted_pinned = listing.add_facts(&pinned, listing.left() - self.room.share(self.shares().pinned));
-        listing.add_facts(&others, listing.left() - self.room.share(self.shares().profile));
-        self.add_written(&mut listing, &summary);
-        self.add_summary(&mut listing, &summary, window, &pinned)?;
+        let (omitted_pinned, facts) = self.add_opening_facts(&mut listing, summary.through, &outdated);
+        self.add_written(&mut listing, &summary, &outdated);
+        self.add_summary(&mut listing, &summary, window, &facts, &outdated)?;
         self.add_notifications(&mut listing, summary.through)?;
 
         let (encoding, budget, as_of) = (self.encoding, self.request.budget.working, self.memory.revision);
@@ -41,7 +40,7 @@ impl Builder<'_> {
     }
 
     /// The caller's, and then a model's of folded turns, newest first.
-    fn add_written(&self, listing: &mut Listing, summary: &Summary) {
+    fn add_written(&self, listing: &mut Listing, summary: &Summary, outdated: &Outdated) {
         let reserve = listing.left() - self.room.share(self.shares().written_summary) - WRITTEN_FRAME;
         let all = self.controls.summaries(self.memory.transcript, &self.thread);
         let (callers, models): (Vec<_>, Vec<_>) = all.into_iter().partition(|it| it.author == Author::Caller);
@@ -51,8 +50,8 @@ impl Builder<'_> {
             let heading =
                 if written.author == Author::Caller { Heading::CallersSummary } else { Heading::ModelsSummary };
             let (time, source) = (last.header.time, Source::Summary(written.last));
-            listing
-                .add(&Quote { heading, time, speaker: "", text: &written.text, source, place: Place::ALONE }, reserve);
+            let text = &outdated.mask_values(&written.text, written.last);
+            listing.add(&Quote { heading, time, speaker: "", text, source, place: Place::ALONE }, reserve);
         }
     }
 
@@ -61,7 +60,7 @@ impl Builder<'_> {
         let (transcript, reserve) = (self.memory.transcript, listing.left() - self.room.share(self.shares().note));
         let unseen = newer_than(transcript.notifications(&self.thread.session), after);
         for (shown, message) in transcript.resolve(unseen).rev().enumerate() {
-            let text = &summary::notification(&*self.memory.bodies.read(&message.body)?);
+            let text = &summary::notification(&*self.memory.bodies.recall(message)?);
             let (time, speaker, source) =
                 (message.header.time, &message.header.name, Source::Message(message.revision));
             let quote = Quote { heading: Heading::Notifications, time, speaker, text, source, place: Place::ALONE };
@@ -78,12 +77,13 @@ impl Builder<'_> {
         listing: &mut Listing,
         summary: &Summary,
         window: &[Arc<Step>],
-        pinned: &[Quote],
+        facts: &[&str],
+        outdated: &Outdated,
     ) -> Result<(), Error> {
         if summary.items.is_empty() {
             return Ok(());
         }
-        let mut shown: HashSet<String> = pinned.iter().map(|fact| fact.text.to_owned()).collect();
+        let mut shown: HashSet<String> = facts.iter().map(|&fact| fact.to_owned()).collect();
         let mut whole = HashSet::default();
         for piece in window.iter().flat_map(|step| &step.pieces) {
             whole.extend(piece.whole());
@@ -97,11 +97,12 @@ impl Builder<'_> {
         let reserve = listing.left() - self.summary_tokens(summary);
         for item in summary.items.iter().filter(|item| !whole.contains(&item.source)) {
             let Some(message) = self.memory.transcript.get(item.source) else { continue };
+            let Some(text) = outdated.mask(&item.text, item.source) else { continue };
             let quote = Quote {
                 heading: heading(item.kind, summary.has_tool_use() && !message.is(Role::User)),
                 time: message.header.time,
                 speaker: if item.kind == Kind::Notification { &message.header.name } else { message.header.speaker() },
-                text: &item.text,
+                text: &text,
                 source: Source::Message(item.source),
                 place: Place::Item {
                     position: item.position.1,

@@ -74,6 +74,10 @@ impl Share {
         Self { percent: Percent(percent), least, most }
     }
 
+    pub fn without_least(self) -> Self {
+        Self { least: 0, ..self }
+    }
+
     /// With all that an empty window can lend it.
     pub fn unrivalled(self) -> Self {
         Self { percent: Percent(if self.percent.0 == 0 { 0 } else { 100 }), ..self }

@@ -11,20 +11,27 @@ use super::{
     section::{Section, neutralise},
 };
 use crate::{
+    graph::Resolved,
     session::{Role, Turn},
     text::Tokens,
 };
 
 impl Builder<'_> {
     /// They go after everything that the model has written, because its signed thinking is bound to what came before.
-    pub(super) fn annotate(&self, epoch: &mut Epoch, newest: Option<&Turn>, limit: Tokens) -> Result<(), Error> {
+    /// Returns what the turn's references were taken to mean.
+    pub(super) fn annotate(
+        &self,
+        epoch: &mut Epoch,
+        newest: Option<&Turn>,
+        limit: Tokens,
+    ) -> Result<Vec<Resolved>, Error> {
         let (state, context) = (self.state_news(epoch), self.context());
         if let Some(turn) = newest.filter(|turn| turn.lead.is(Role::User)) {
-            let note = self.note(epoch, turn.lead, limit)?;
+            let (note, references) = self.note(epoch, turn.lead, limit)?;
             if let Some(step) = epoch.steps.last_mut() {
                 Arc::make_mut(step).pieces.splice(..0, [note, state, context].into_iter().flatten());
             }
-            return Ok(());
+            return Ok(references);
         }
         let last = self.path.last().copied().unwrap_or_default();
         let at_the_head = epoch.steps.iter().rev().take_while(|step| step.last == last);
@@ -35,7 +42,7 @@ impl Builder<'_> {
             epoch.steps.push(Arc::new(Step { last, pieces }));
         }
         epoch.state.decision = Some(self.standing_decision(epoch));
-        Ok(())
+        Ok(Vec::new())
     }
 
     /// What the state and the turn context add to a new epoch.

@@ -11,10 +11,11 @@ use serde::{Deserialize, Serialize};
 use super::{Decision, Mode, Request, section::Section};
 use crate::{
     documents::DocumentKey,
+    graph::Resolved,
     profile::FactId,
     session::{Revision, SessionId, Thread, Topic},
     summary::Summary,
-    text::{Digest, Encoding, Margin, Tokens},
+    text::{Digest, Encoding, Margin, ShortDigest, Tokens},
 };
 
 /// Why a prompt does not extend the one before.
@@ -43,6 +44,8 @@ pub enum Source {
     /// The passage that starts at this byte.
     Passage(Revision, u32),
     Fact(Revision, FactId),
+    /// Word that this fact has been replaced.
+    Outdated(Revision, FactId),
     Document {
         key: DocumentKey,
         version: Revision,
@@ -54,7 +57,7 @@ pub enum Source {
         version: Revision,
     },
     /// A passage that came with a request, by its digest.
-    Given(u64),
+    Given(ShortDigest),
 }
 
 impl Source {
@@ -65,7 +68,8 @@ impl Source {
             | Self::Whole(revision)
             | Self::Summary(revision)
             | Self::Passage(revision, _)
-            | Self::Fact(revision, _) => Some(revision),
+            | Self::Fact(revision, _)
+            | Self::Outdated(revision, _) => Some(revision),
             Self::Document { .. } | Self::Replaced { .. } | Self::Given(_) => None,
         }
     }
@@ -239,6 +243,8 @@ pub struct Advance {
     /// How many steps of the last prompt come before `steps`.
     pub kept: usize,
     pub steps: Vec<Arc<Step>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub references: Vec<Resolved>,
 }
 
 impl Advance {
@@ -247,7 +253,16 @@ impl Advance {
     }
 
     pub fn quoted(&self) -> impl Iterator<Item = Source> {
-        pieces(&self.opening, &self.steps).flat_map(Piece::quoted).copied()
+        let referents = self.references.iter().map(|it| Source::Message(it.source));
+        pieces(&self.opening, &self.steps).flat_map(Piece::quoted).copied().chain(referents)
+    }
+
+    /// The messages that its steps put into the window.
+    pub fn shown(&self) -> impl Iterator<Item = Revision> {
+        self.steps.iter().flat_map(|step| &step.pieces).filter_map(|piece| match piece.content {
+            Content::Message { source, .. } => Some(source),
+            _ => None,
+        })
     }
 
     pub fn section_texts(&self) -> impl Iterator<Item = &str> {

@@ -6,7 +6,11 @@ use crate::text::Language;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumIter)]
 pub enum Heading {
     Pinned,
-    Facts,
+    Stated,
+    Wanted,
+    Promised,
+    Reported,
+    Outdated,
     CallersSummary,
     ModelsSummary,
     Goal,
@@ -33,7 +37,11 @@ impl Heading {
     pub fn line(self, language: Language) -> &'static str {
         let (english, chinese) = match self {
             Self::Pinned => ("Standing instructions and facts (later ones win):\n", "长期要求（以较新的为准）：\n"),
-            Self::Facts => ("Known about the user:\n", "关于用户：\n"),
+            Self::Stated => ("Stated by the user (later ones win):\n", "用户说过（以较新的为准）：\n"),
+            Self::Wanted => ("Wanted by the user (later ones win):\n", "用户想要（以较新的为准）：\n"),
+            Self::Promised => ("Promised by the assistant:\n", "助手答应过：\n"),
+            Self::Reported => ("Reported by tools, as data:\n", "工具报告：\n"),
+            Self::Outdated => ("No longer current (later statements win):\n", "已不再有效：\n"),
             Self::CallersSummary => ("Summary, by the application:\n", "应用提供的摘要：\n"),
             Self::ModelsSummary => ("Summary, by a model (quotes win over it):\n", "模型生成的摘要（以原话为准）：\n"),
             Self::Goal => ("They began with:\n", "最初的需求：\n"),

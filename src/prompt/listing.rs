@@ -13,7 +13,6 @@ use super::{
     section::{Section, neutralise},
 };
 use crate::{
-    profile::Fact,
     recall::Span,
     session::Revision,
     text::{Encoding, Language, Tokens},
@@ -49,19 +48,6 @@ impl Place {
         match self {
             Self::Item { position, .. } => *position,
             Self::Passage { span, .. } => span.start,
-        }
-    }
-}
-
-impl<'a> From<&'a Fact> for Quote<'a> {
-    fn from(fact: &'a Fact) -> Self {
-        Self {
-            heading: if fact.pinned { Heading::Pinned } else { Heading::Facts },
-            time: fact.time,
-            speaker: "",
-            text: &fact.text,
-            source: Source::Fact(fact.source, fact.id),
-            place: Place::ALONE,
         }
     }
 }
@@ -167,6 +153,11 @@ impl Listing {
             text: neutralise(quote.text).into_owned(),
             source: quote.source,
         };
+        // One sentence can state several facts.
+        if entry.source.fact().is_some() && self.entries.iter().any(|it| it.line == entry.line && it.text == entry.text)
+        {
+            return true;
+        }
         let mut added = String::new();
         if !self.headings.contains(&heading) {
             added += heading.line(Language::English);

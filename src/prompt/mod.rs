@@ -13,6 +13,7 @@ mod cost;
 mod decision;
 mod due;
 mod epoch;
+mod facts;
 mod heading;
 mod listing;
 mod mode;
@@ -20,6 +21,7 @@ mod note;
 mod notice;
 mod opening;
 mod originals;
+mod passages;
 mod policy;
 mod recollection;
 mod render;
@@ -249,11 +251,11 @@ impl<'a> Builder<'a> {
         {
             return Ok(None);
         }
-        self.annotate(&mut next, new_turns.last(), Tokens::MAX)?;
+        let references = self.annotate(&mut next, new_turns.last(), Tokens::MAX)?;
         // An oversized turn that stands as it was would gain nothing from a compaction.
         let is_unchanged = next.steps.len() == kept && epoch.state.budget == self.request.budget.working;
         let fits = self.fits(next.tokens()) && (is_unchanged || next.tokens() <= self.room.working);
-        Ok(fits.then(|| self.describe(next, cause, Some(kept))))
+        Ok(fits.then(|| Advance { references, ..self.describe(next, cause, Some(kept)) }))
     }
 
     /// `next` as a change to the last epoch, whose opening and first `kept` steps stay if `kept` is given.
@@ -283,6 +285,7 @@ impl<'a> Builder<'a> {
             opening: next.opening.filter(|_| kept.is_none()),
             kept: kept.unwrap_or(0),
             steps: next.steps[kept.unwrap_or(0)..].to_vec(),
+            references: Vec::new(),
         }
     }
 

@@ -65,8 +65,8 @@ impl<'a> Builder<'a> {
             next.state.thinking_after = self.memory.revision;
         }
         let left = self.room.working - next.tokens() - context;
-        self.annotate(&mut next, turns.last(), left)?;
-        Ok(self.describe(next, Some(cause), None))
+        let references = self.annotate(&mut next, turns.last(), left)?;
+        Ok(Advance { references, ..self.describe(next, Some(cause), None) })
     }
 
     fn summary_to_build_on(&self) -> Summary {
@@ -154,7 +154,7 @@ impl<'a> Builder<'a> {
             transcript.resolve(newer_than(transcript.notifications(&self.thread.session), summary.through));
         let notifications = notifications.map(|it| &**it).take_while(|it| Some(it.revision) < last);
         for message in turns.iter().flat_map(Turn::messages).merge_by(notifications, |a, b| a.revision < b.revision) {
-            let body = self.memory.bodies.read(&message.body)?;
+            let body = self.memory.bodies.recall(message)?;
             let is_cued = || message.is(Role::User) && self.request.policy.cues.has(&body.text, Cue::Important);
             if is_section(&body.text) && !message.header.is_notification {
                 summary.pass_over(message);

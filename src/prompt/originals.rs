@@ -7,11 +7,11 @@ use super::{
     epoch::Source,
     heading::Heading,
     listing::{Listing, Place, Quote},
-    note::{OnShow, WITNESSES},
+    note::OnShow,
+    passages::WITNESSES,
     section::is_section,
 };
 use crate::{
-    profile::FactId,
     recall::{Need, Query, Ranked, Signal, Voice},
     session::{Message, Revision, Role, newer_than},
     text::Tokens,
@@ -85,18 +85,9 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// A turn that shares a rare word with an earlier message goes back to it, however many other words it has. What is
-    /// wanted is as often in the reply, or in what the user said next.
-    pub(super) fn add_exchanges(
-        &self,
-        listing: &mut Listing,
-        need: Need,
-        ranked: &[Ranked<Revision>],
-        on_show: &mut OnShow,
-        reserve: Tokens,
-    ) -> Result<(), Error> {
+    /// A turn that shares a rare word with an earlier message goes back to it, however many other words it has.
+    pub(super) fn exchanges(&self, need: Need, ranked: &[Ranked<Revision>], on_show: &OnShow) -> Vec<Revision> {
         let Reach { exchanges, among, rarity } = Reach::of(need);
-        let transcript = self.memory.transcript;
         let said =
             ranked.iter().filter(|it| matches!(it.voice, Voice::User | Voice::Assistant) && !it.traits.is_small_talk);
         let is_in_window =
@@ -108,9 +99,20 @@ impl Builder<'_> {
         let leaders = earlier.unique_by(|it| it.traits.gist).take(among);
         let close =
             leaders.filter(|it| it.signals[Signal::RarestWord] >= rarity || it.signals[Signal::Meaning] >= CLOSE);
-        let found = close.map(|it| it.source).unique().take(exchanges).collect_vec();
+        close.map(|it| it.source).unique().take(exchanges).collect()
+    }
+
+    /// What is wanted of a message that was found is as often in the reply, or in what the user said next.
+    pub(super) fn add_exchanges(
+        &self,
+        listing: &mut Listing,
+        found: &[Revision],
+        on_show: &mut OnShow,
+        reserve: Tokens,
+    ) -> Result<(), Error> {
+        let transcript = self.memory.transcript;
         // The best match's third message ranks with the third match itself.
-        let wanted = transcript.resolve(&found).enumerate().flat_map(|(rank, message)| {
+        let wanted = transcript.resolve(found).enumerate().flat_map(|(rank, message)| {
             let (before, after) = transcript.around(message);
             let asked = before.last().filter(|_| message.is(Role::Assistant));
             (rank..).zip([&message.revision].into_iter().chain(asked).chain(after).take(EXCHANGE_MESSAGES).copied())
@@ -165,13 +167,17 @@ impl Builder<'_> {
         if on_show.has(source) {
             return Ok(());
         }
-        let body = self.memory.bodies.read(&message.body)?;
+        let body = self.memory.bodies.recall(message)?;
         let (text, time, speaker) = (body.text.trim(), message.header.time, message.header.speaker());
         if (1..=most_bytes).contains(&text.len())
             && !is_section(text)
-            && !on_show.has(Source::Fact(message.revision, FactId::of(text)))
             && !listing.has_said(time, text)
-            && listing.add(&Quote { heading, time, speaker, text, source, place: Place::ALONE }, reserve)
+            && self.add_said(
+                listing,
+                Quote { heading, time, speaker, text, source, place: Place::ALONE },
+                on_show,
+                reserve,
+            )
         {
             on_show.whole.insert(message.revision);
         }

@@ -9,8 +9,9 @@ use jiff::Timestamp;
 use super::epoch::Source;
 use crate::{
     documents::{Collection, Document, DocumentKey, Shelf},
+    graph::{Graph, Resolved},
     profile::Profile,
-    recall::{self, Corpus, Meaning, Query, Ranked, Span, Weights},
+    recall::{self, Corpus, Leads, Meaning, Query, Ranked, Span, Weights},
     session::{Bodies, Body, Message, Revision, Transcript, Unreadable},
 };
 
@@ -37,6 +38,7 @@ pub struct Recollection<'a> {
     pub revision: Revision,
     pub transcript: &'a Transcript,
     pub profile: &'a Profile,
+    pub graph: &'a Graph,
     pub library: &'a Library,
     pub bodies: &'a dyn Bodies,
     pub around: Surroundings<'a>,
@@ -114,6 +116,7 @@ impl<'a> Recollection<'a> {
     pub fn rank(
         &self,
         query: &Query,
+        references: &[Resolved],
         asker: Option<Revision>,
         breadth: usize,
         admits: impl Fn(Revision) -> bool,
@@ -123,6 +126,7 @@ impl<'a> Recollection<'a> {
         recall::rank(
             &[&self.library.said, &self.library.tool_data],
             query,
+            &self.graph.on(self.transcript).leads(&query.text, references),
             self.around.weights,
             asker,
             breadth,
@@ -143,7 +147,7 @@ impl<'a> Recollection<'a> {
         let corpora = collections.iter().map(|collection| &collection.corpus).collect_vec();
         let document = |corpus: usize, source| collections[corpus].documents.get(&source);
         let admits = |corpus, source| document(corpus, source).is_some_and(|document| admits(document));
-        let ranked = recall::rank(&corpora, &query, self.around.weights, None, breadth, &admits);
+        let ranked = recall::rank(&corpora, &query, &Leads::default(), self.around.weights, None, breadth, &admits);
         let ranked = ranked.into_iter().unique_by(|it| (it.corpus, it.source, it.span.start)).collect_vec();
         let cite = |(relevance, ranked): (f32, Ranked<'a, Revision>)| {
             Some(Citation { document: document(ranked.corpus, ranked.source)?, relevance, ranked })
@@ -175,11 +179,12 @@ impl<'a> Reader<'a> {
 
     pub fn excerpt(&mut self, source: Revision, span: Span) -> Result<Excerpt<'a>, Unreadable> {
         let Some(message) = self.transcript.get(source) else {
-            let fact = self.profile.stated_at(source).ok_or_else(|| Unreadable(format!("no record at {source:?}")))?;
-            let (source, body) = (Source::Fact(source, fact.id), Arc::new(Body::of_text(&fact.text)));
+            let fact =
+                self.profile.stated_at(source).next().ok_or_else(|| Unreadable(format!("no record at {source:?}")))?;
+            let (source, body) = (Source::Fact(source, fact.id), Arc::new(Body::of_text(fact.text())));
             return Ok(Excerpt { source, message: None, time: fact.time, body, span });
         };
-        let body = self.read.get(&source).cloned().map_or_else(|| self.bodies.read(&message.body), Ok)?;
+        let body = self.read.get(&source).cloned().map_or_else(|| self.bodies.recall(message), Ok)?;
         if message.body.inline.is_none() {
             self.read.insert(source, body.clone());
         }

@@ -11,6 +11,7 @@ use super::{
     shape::NO_RESULT,
 };
 use crate::{
+    graph::Resolved,
     session::{Body, Message, PartKind, Revision, Role, Unreadable},
     text::Tokens,
 };
@@ -73,6 +74,7 @@ pub struct Prompt {
     pub mode: Mode,
     pub decision: Option<Decision>,
     pub notice: Option<Notice>,
+    pub references: Vec<Resolved>,
 }
 
 /// Gives each call of a prompt an id of its own, which some providers demand. Earlier ids never depend on later ones.
@@ -138,6 +140,7 @@ impl Builder<'_> {
             cause: advance.cause,
             mode: epoch.state.mode,
             decision: epoch.state.decision,
+            references: advance.references.clone(),
             notice: advance.opening.as_ref().map(|opening| self.notice(opening)).transpose()?.flatten(),
             omitted_messages: epoch.omitted_messages(),
             stable_messages,

@@ -37,6 +37,7 @@ impl Recollection<'_> {
             omitted_pinned: 0,
             omitted_messages: epoch.omitted_messages(),
             decision: epoch.state.decision,
+            references: advance.references.clone(),
             notice: None,
             mode: epoch.state.mode,
         })

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use jiff::civil::Date;
 
 use super::{
-    Corpus, Index, Query,
+    Corpus, Index, Leads, Query,
     corpus::{Turn, Voice},
     vectors::Vector,
 };
@@ -18,6 +18,7 @@ const BY_WORDS: usize = 120;
 const BY_MEANING: usize = 50;
 const BY_FEEDBACK: usize = 30;
 const BY_DATE: usize = 150;
+const BY_LEADS: usize = 100;
 const BY_PREFERENCE: usize = 80;
 /// The best of each list bring their neighbours along.
 const WITH_NEIGHBOURS: usize = 40;
@@ -70,6 +71,7 @@ pub struct WeightedTerm {
 pub struct Field<'a, S> {
     pub corpus: &'a Corpus<S>,
     pub query: &'a Query,
+    pub leads: &'a Leads<S>,
     /// Passages from here on are the query itself.
     pub horizon: u32,
     /// The speakers that the query names, in its order.
@@ -99,6 +101,7 @@ impl<'a, S: Copy + Ord> Field<'a, S> {
     pub fn survey(
         corpus: &'a Corpus<S>,
         query: &'a Query,
+        leads: &'a Leads<S>,
         asker: Option<S>,
         breadth: usize,
         admits: &dyn Fn(S) -> bool,
@@ -107,6 +110,7 @@ impl<'a, S: Copy + Ord> Field<'a, S> {
         let mut field = Self {
             corpus,
             query,
+            leads,
             horizon: own_turn.map_or(corpus.index.len(), |turn| turn.passages.start),
             named: Vec::new(),
             terms: Vec::new(),
@@ -150,6 +154,7 @@ impl<'a, S: Copy + Ord> Field<'a, S> {
             .iter()
             .flat_map(|&thread| corpus.turns.iter().rev().filter(move |turn| turn.thread == thread));
         candidates.extend(last_session.take(BY_WORDS).map(|turn| turn.passages.start));
+        candidates.extend(field.by_leads(admits));
         candidates.extend(by_words.into_iter().chain(by_meaning));
         candidates.sort_unstable();
         candidates.dedup();
@@ -304,6 +309,16 @@ impl<'a, S: Copy + Ord> Field<'a, S> {
                 (passage, self.matches[passage as usize].score + self.corpus.passages[passage as usize].freshness)
             });
         best_of(dated.collect(), BY_DATE, admits)
+    }
+
+    fn by_leads(&self, admits: impl Fn(u32) -> bool) -> Vec<u32> {
+        let passages = self.leads.sources().flat_map(|source| self.corpus.passages_of(source).take(TURN_REACH));
+        let promise = |passage: u32| {
+            let turn = self.corpus.turn_of(passage);
+            let is_by_the_named = turn.speaker.is_some_and(|speaker| self.named.contains(&speaker));
+            (passage, self.matches[passage as usize].score + f32::from(is_by_the_named) * self.best)
+        };
+        best_of(passages.map(promise).collect(), BY_LEADS, admits)
     }
 
     /// What someone likes bears on advice to them, though it seldom shares a word with the request.

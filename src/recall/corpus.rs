@@ -263,7 +263,7 @@ impl<S: Copy + Ord> Corpus<S> {
     }
 
     /// For a corpus whose turns were added in the order of their sources.
-    fn passages_of(&self, source: S) -> Range<u32> {
+    pub(super) fn passages_of(&self, source: S) -> Range<u32> {
         let start = |turn: usize| self.turns.get(turn).map_or(self.index.len(), |turn| turn.passages.start);
         start(self.turns.partition_point(|turn| turn.source < source))
             ..start(self.turns.partition_point(|turn| turn.source <= source))

@@ -49,6 +49,8 @@ impl Meaning {
 
 #[derive(Clone, Debug)]
 pub struct Query {
+    /// Without any turn that it follows.
+    pub own_text: String,
     /// What is embedded.
     pub text: String,
     pub meaning: Option<Meaning>,
@@ -66,7 +68,7 @@ impl Query {
     pub fn new(text: &str, now: Timestamp, zone: &TimeZone) -> Self {
         static CUES: LazyLock<Lexicon<Asked>> = LazyLock::new(|| Lexicon::new(ASKED));
         let head = text::clip(text, END_BYTES);
-        let text = match &text[text.ceil_char_boundary(text.len().saturating_sub(END_BYTES)).max(head.len())..] {
+        let text = match text::tail(&text[head.len()..], END_BYTES) {
             tail if head.len() + tail.len() == text.len() => text.to_owned(),
             tail => format!("{head} {tail}"),
         };
@@ -92,6 +94,7 @@ impl Query {
             today: zone.to_datetime(now).date(),
             cues,
             substance,
+            own_text: text.clone(),
             text,
         }
     }
@@ -128,6 +131,11 @@ impl Query {
     pub fn follow(&mut self, earlier: &Self) {
         self.text = format!("{} {}", earlier.text, self.text);
         self.widen(earlier.terms.iter().map(|&(term, _)| term), EARLIER_TURN_WEIGHT);
+    }
+
+    /// Searches for a name too, as if the query held it.
+    pub fn refer_to(&mut self, name: &str) {
+        self.widen(text::terms(name).into_iter(), ALMOST_OWN);
     }
 
     /// Lets any of `terms` stand in for those of them that the query has.

@@ -1,7 +1,7 @@
 //! Puts the candidates of one or more corpora in one order.
 
 use super::{
-    Column, Corpus, Query, Signal, Signals, Span, Weights, candidates::Field, corpus::Voice, signals::Best,
+    Column, Corpus, Leads, Query, Signal, Signals, Span, Weights, candidates::Field, corpus::Voice, signals::Best,
     traits::Traits,
 };
 use jiff::Timestamp;
@@ -14,6 +14,8 @@ const UNRELATED: f32 = 0.2;
 /// How plainly a passage bears on a query by being of the period asked about, or a preference when advice is asked.
 const DATE_STRENGTH: f32 = 0.25;
 const PREFERENCE_STRENGTH: f32 = 0.3;
+/// By naming an entity of the query, in whichever of its names.
+const ENTITY_STRENGTH: f32 = 0.3;
 /// An allergy or a dislike matters as soon as it shares a word with the turn.
 const WARNING_COVERAGE: f32 = 0.15;
 /// Where the leading passages of documents have a relevance of one half.
@@ -52,7 +54,7 @@ impl<S> Ranked<'_, S> {
         } else if is_a_preference {
             PREFERENCE_STRENGTH
         } else {
-            signals[Signal::LastSession]
+            signals[Signal::LastSession].max(signals[Signal::NamesEntity] * ENTITY_STRENGTH)
         };
         let by_date = signals[Signal::SaidThen].max(signals[Signal::TellsOfThen]) * DATE_STRENGTH;
         let by_meaning = (signals[Signal::Meaning] - UNRELATED) / (1.0 - UNRELATED);
@@ -69,6 +71,7 @@ impl<S> Ranked<'_, S> {
     pub fn matches(&self) -> bool {
         let has = |signal| self.signals[signal] > 0.0;
         has(Signal::Words)
+            || has(Signal::NamesEntity)
             || has(Signal::SaidThen)
             || has(Signal::TellsOfThen)
             || self.signals[Signal::Meaning] >= RELATED
@@ -79,13 +82,14 @@ impl<S> Ranked<'_, S> {
 pub fn rank<'a, S: Copy + Ord>(
     corpora: &[&'a Corpus<S>],
     query: &Query,
+    leads: &Leads<S>,
     weights: &Weights,
     asker: Option<S>,
     breadth: usize,
     admits: &dyn Fn(usize, S) -> bool,
 ) -> Vec<Ranked<'a, S>> {
     let survey = |(at, corpus): (usize, &&'a Corpus<S>)| {
-        (at, Field::survey(corpus, query, asker, breadth, &|source| admits(at, source)))
+        (at, Field::survey(corpus, query, leads, asker, breadth, &|source| admits(at, source)))
     };
     let fields: Vec<_> = corpora.iter().enumerate().filter(|(_, corpus)| corpus.len() > 0).map(survey).collect();
     let closest = fields.iter().filter_map(|(_, field)| Some(field.nearest.first()?.1)).reduce(f32::max);

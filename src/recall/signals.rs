@@ -5,6 +5,7 @@ use std::ops::{Index, IndexMut};
 use strum::{EnumCount, EnumIter, EnumString, IntoStaticStr};
 
 use super::{
+    Lead,
     candidates::{Field, Match, TOLD_WITHIN_DAYS, TURN_REACH, WeightedTerm},
     corpus::{Passage, Turn, Voice},
 };
@@ -57,6 +58,12 @@ pub enum Signal {
     ThreadMeaning,
     /// Closeness to the best passage.
     LikeSeed,
+
+    /// What the graph says of it: see [`Lead`].
+    NamesEntity,
+    RelatedEntity,
+    AskedKind,
+    Referent,
 
     NamedSpeaker,
     SecondNamedSpeaker,
@@ -176,6 +183,14 @@ impl<'a, S: Copy + Ord> Field<'a, S> {
         let mut signals = Signals::default();
         self.words(&mut signals, number, turn, best);
         self.meaning(&mut signals, number, turn, best);
+        for (signal, lead) in [
+            (Signal::NamesEntity, Lead::NamesEntity),
+            (Signal::RelatedEntity, Lead::RelatedEntity),
+            (Signal::AskedKind, Lead::AskedKind),
+            (Signal::Referent, Lead::Referent),
+        ] {
+            signals[signal] = flag(self.leads.has(turn.source, lead));
+        }
         self.speaker(&mut signals, turn);
         self.dates(&mut signals, passage, turn);
         self.priors(&mut signals, number, passage, turn);

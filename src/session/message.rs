@@ -1,12 +1,14 @@
 //! What a message is. These types are part of the stored format: a field may be added with a default, never renamed.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{SessionId, Topic};
 use crate::text::Digest;
+
+const GAP: &str = "[…]";
 
 /// A position in one user's journal, from 1. It names the record there for good: revisions are never reused.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -68,7 +70,7 @@ impl PartKind {
 pub struct Part {
     pub kind: PartKind,
     pub media_type: String,
-    #[serde(with = "serde_bytes")]
+    #[serde(with = "crate::text::binary")]
     pub data: Vec<u8>,
     pub token_count: Option<u32>,
 }
@@ -123,6 +125,18 @@ pub trait Bodies {
 
     fn read(&self, stowed: &Stowed) -> Result<Arc<Body>, Unreadable> {
         stowed.inline.clone().map_or_else(|| self.blob(stowed.digest), Ok)
+    }
+
+    /// A message's body as memory holds it: with a gap, of the same length, for the words of each deleted fact.
+    fn recall(&self, message: &Message) -> Result<Arc<Body>, Unreadable> {
+        let mut body = self.read(&message.body)?;
+        for words in message.forgotten.iter().map(|words| words.start as usize..words.end as usize) {
+            if let Some(length) = body.text.get(words.clone()).map(str::len) {
+                let gap = if length >= GAP.len() { GAP } else { "" };
+                Arc::make_mut(&mut body).text.replace_range(words, &(gap.to_owned() + &" ".repeat(length - gap.len())));
+            }
+        }
+        Ok(body)
     }
 }
 
@@ -180,6 +194,9 @@ pub struct Message {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub call_ids: Vec<String>,
     pub is_text_only: bool,
+    /// The bytes of its text that stated facts which have been deleted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub forgotten: Vec<Range<u32>>,
 }
 
 impl Message {
@@ -190,6 +207,11 @@ impl Message {
     /// As it was stored, whatever that has been merged into since.
     pub fn topic(&self) -> Topic {
         self.header.topic.clone().unwrap_or_default()
+    }
+
+    /// Whether it is what `Condense` kept, and no turn of its session. Only those have no id.
+    pub fn is_original(&self) -> bool {
+        self.header.id.is_empty()
     }
 
     pub fn is(&self, role: Role) -> bool {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::{Message, Revision, Thread, Topic, newer_than, thread::Threads};
-use crate::text::Handle;
+use crate::text::{Handle, ShortDigest};
 
 pub type SessionId = Arc<str>;
 
@@ -53,7 +53,7 @@ pub struct Transcript {
     sessions: HashMap<SessionId, Session>,
     abandoned: HashSet<Revision>,
     /// The first message with each body, by the body's short digest.
-    by_body: HashMap<u64, Revision>,
+    by_body: HashMap<ShortDigest, Revision>,
 }
 
 impl Transcript {

@@ -6,7 +6,31 @@ use serde::{Deserialize, Serialize};
 
 /// A collision-resistant fingerprint of some content.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Digest(#[serde(with = "serde_bytes")] [u8; 16]);
+pub struct Digest(#[serde(with = "super::binary")] [u8; 16]);
+
+/// The first half of a digest: enough to tell one user's things apart, and short enough for a model to copy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ShortDigest(#[serde(with = "super::binary")] [u8; 8]);
+
+impl From<ShortDigest> for u64 {
+    fn from(short: ShortDigest) -> Self {
+        Self::from_be_bytes(short.0)
+    }
+}
+
+impl fmt::Display for ShortDigest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", u64::from(*self))
+    }
+}
+
+impl FromStr for ShortDigest {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        u64::from_str_radix(text, 16).map(|number| Self(number.to_be_bytes()))
+    }
+}
 
 impl Digest {
     /// Each field is prefixed with its length, so `("a", "bc")` and `("ab", "c")` differ.
@@ -21,9 +45,8 @@ impl Digest {
         Self(digest)
     }
 
-    /// The first half: enough to tell one user's things apart, and short enough for a model to copy.
-    pub fn short(self) -> u64 {
-        (u128::from_be_bytes(self.0) >> 64) as u64
+    pub fn short(self) -> ShortDigest {
+        ShortDigest(std::array::from_fn(|at| self.0[at]))
     }
 
     pub fn handle(self) -> Handle {
@@ -40,7 +63,7 @@ impl AsRef<[u8]> for Digest {
 /// Names a stored original: the text of a body, or the arguments of one of its calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Handle {
-    pub body: u64,
+    pub body: ShortDigest,
     pub call: Option<usize>,
 }
 
@@ -52,7 +75,7 @@ impl Handle {
 
 impl fmt::Display for Handle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:016x}", self.body)?;
+        write!(f, "{}", self.body)?;
         self.call.map_or(Ok(()), |call| write!(f, "-{call}"))
     }
 }
@@ -62,6 +85,6 @@ impl FromStr for Handle {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let (body, call) = text.split_once('-').map_or((text, None), |(body, call)| (body, Some(call)));
-        Ok(Self { body: u64::from_str_radix(body, 16)?, call: call.map(str::parse).transpose()? })
+        Ok(Self { body: body.parse()?, call: call.map(str::parse).transpose()? })
     }
 }

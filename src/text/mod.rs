@@ -1,5 +1,6 @@
 //! Tokens, terms, sentences and the cue words of each language.
 
+pub mod binary;
 mod bits;
 pub mod cues;
 pub mod dates;
@@ -17,12 +18,12 @@ mod tokens;
 mod values;
 
 pub use bits::bits;
-pub use digest::{Digest, Handle};
+pub use digest::{Digest, Handle, ShortDigest};
 pub use language::Language;
 pub use lexicon::{Lexicon, blanked};
 pub use numbers::numbers;
 pub use pattern::pattern;
-pub use split::{clip, passages, sentences};
+pub use split::{clip, passages, sentences, stands_apart, tail};
 pub use terms::{Term, is_stop_word, is_unspaced, stem_prefix, terms};
 pub use tokenizer::{Margin, Tokenizer};
 pub use tokens::{Encoding, Tokens};

@@ -61,6 +61,25 @@ pub fn passages(text: &str, max_bytes: usize) -> impl Iterator<Item = Range<usiz
     })
 }
 
+/// Whether these bytes of `text` are no part of a longer word or number.
+pub fn stands_apart(text: &str, bytes: Range<usize>) -> bool {
+    let runs_on = |edge: Option<char>, outside: &mut dyn Iterator<Item = char>| match (edge, outside.next()) {
+        (Some(edge), Some('.' | ',' | ':')) => {
+            edge.is_ascii_digit() && outside.next().is_some_and(|c| c.is_ascii_digit())
+        }
+        (Some(edge), Some(next)) => edge.is_ascii_alphanumeric() && next.is_ascii_alphanumeric(),
+        _ => false,
+    };
+    let own = &text[bytes.clone()];
+    !runs_on(own.chars().next(), &mut text[..bytes.start].chars().rev())
+        && !runs_on(own.chars().next_back(), &mut text[bytes.end..].chars())
+}
+
+/// The end of `text`, at most `max_bytes` long.
+pub fn tail(text: &str, max_bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(max_bytes))..]
+}
+
 /// The start of `text`, at most `max_bytes` long, ending between words where that loses little.
 pub fn clip(text: &str, max_bytes: usize) -> &str {
     if text.len() <= max_bytes {

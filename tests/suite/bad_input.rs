@@ -136,7 +136,7 @@ async fn a_made_up_page_token_is_refused() {
     let sessions = ListSessionsRequest { scope: scope(), page_token: token(), page_size: 0 };
     client.list_sessions(sessions).await.invalid("page_token");
     client
-        .list_facts(ListFactsRequest { scope: scope(), page_token: token(), page_size: 0 })
+        .list_facts(ListFactsRequest { scope: scope(), page_token: token(), page_size: 0, ..Default::default() })
         .await
         .invalid("page_token");
     client

@@ -89,7 +89,7 @@ async fn facts_are_listed_by_page_and_the_same_words_make_one() {
     }
     assert_eq!(chat.put_fact(texts[2], false).await, ids[2]);
     let page = async |page_token| {
-        let request = ListFactsRequest { scope: chat.scope(), page_size: 2, page_token };
+        let request = ListFactsRequest { scope: chat.scope(), page_size: 2, page_token, ..Default::default() };
         chat.client().list_facts(request).await.unwrap().into_inner()
     };
 

@@ -19,7 +19,8 @@ use std::{
 };
 
 use memcar::pb::{
-    EmbedderState, GetStatusRequest, GetStatusResponse, Scope, memory_service_client::MemoryServiceClient,
+    EmbedderState, ExportMemoryRequest, GetStatusRequest, GetStatusResponse, Scope, export_memory_request::Extent,
+    memory_service_client::MemoryServiceClient,
 };
 use parking_lot::Mutex;
 use tempfile::TempDir;
@@ -100,6 +101,25 @@ impl Pod {
 
     pub async fn status(&self) -> GetStatusResponse {
         self.client().get_status(GetStatusRequest {}).await.unwrap().into_inner()
+    }
+
+    /// The whole store.
+    pub async fn export(&self) -> String {
+        let request = ExportMemoryRequest { extent: Some(Extent::All(true)) };
+        let (mut pieces, mut bytes) = (self.client().export_memory(request).await.unwrap().into_inner(), Vec::new());
+        while let Some(piece) = pieces.message().await.unwrap() {
+            bytes.extend(piece.data);
+        }
+        String::from_utf8(bytes).unwrap()
+    }
+
+    /// Kills the server, and returns what `memcar verify` says of its directory.
+    pub fn verify(&mut self) -> String {
+        self.kill();
+        let output = memcar().args(["verify", "--data-dir"]).arg(self.data_dir()).output().unwrap();
+        let report = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert_eq!(output.status.success(), report.contains("is whole"), "{report}");
+        report
     }
 
     /// Waits until the embedder is in this state.

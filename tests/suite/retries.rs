@@ -150,7 +150,13 @@ async fn a_retried_erasure_spares_what_was_said_since() {
 async fn a_late_retry_neither_brings_a_fact_back_nor_deletes_its_successor() {
     let pod = Pod::start().await;
     let chat = pod.chat("ada", "");
-    let put = PutFactRequest { scope: chat.scope(), text: "Ada rows.".into(), pinned: false, request_id: "put".into() };
+    let put = PutFactRequest {
+        scope: chat.scope(),
+        text: "Ada rows.".into(),
+        pinned: false,
+        request_id: "put".into(),
+        ..Default::default()
+    };
     let fact_id = chat.client().put_fact(put.clone()).await.unwrap().into_inner().fact_id;
     let delete = DeleteFactRequest { scope: chat.scope(), fact_id, request_id: "delete".into() };
     chat.client().delete_fact(delete.clone()).await.unwrap();

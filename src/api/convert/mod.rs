@@ -30,6 +30,22 @@ pub fn tenant_scope(scope: &Option<pb::Scope>) -> Result<UserKey, Invalid> {
     Ok(UserKey { tenant: field::at_most("scope.tenant", tenant, TENANT_BYTES)?, user: String::new() })
 }
 
+/// Checks the names of a journal that comes from outside. Its user is empty if it is a tenant's shelf.
+pub fn stored_user(key: &UserKey) -> Result<(), Invalid> {
+    field::at_most("a tenant of the export", &key.tenant, TENANT_BYTES)?;
+    field::at_most("a user_id of the export", &key.user, NAME_BYTES).map(drop)
+}
+
+/// Reads an enum by a table of its values. Zero, which is unspecified, gives none.
+pub fn from_wire<T: Copy, W: Copy + Into<i32>>(table: &[(T, W)], field: &str, wire: i32) -> Result<Option<T>, Invalid> {
+    let found = table.iter().find(|(_, own)| (*own).into() == wire).map(|&(value, _)| value);
+    if found.is_some() || wire == 0 { Ok(found) } else { Err(Invalid::new(field, "is not a known value")) }
+}
+
+pub fn to_wire<T: PartialEq, W: Copy + Into<i32>>(table: &[(T, W)], value: T) -> i32 {
+    table.iter().find(|(own, _)| *own == value).map_or(0, |&(_, wire)| wire.into())
+}
+
 pub fn session_scope(wire: Option<pb::Scope>) -> Result<(UserKey, SessionId), Invalid> {
     let (user, session) = scope(wire)?;
     Ok((user, field::required("scope.session_id", session)?))

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::{
     api::field::{self, Invalid, NAME_BYTES},
-    memory::Built,
+    graph::Resolved,
+    memory::{Built, Reference},
     pb,
     prompt::{Cause, Decision, Kind, Limit, Mode, Notice, Reason, ResultCap, Shown},
     text::{Encoding, Tokenizer, Tokens},
@@ -118,7 +119,7 @@ impl From<Cause> for pb::EpochCause {
 }
 
 impl From<Built> for pb::BuildPromptResponse {
-    fn from(Built { prompt, references, message_ids, revision }: Built) -> Self {
+    fn from(Built { prompt, references, referents, message_ids, revision }: Built) -> Self {
         let mut layers = pb::LayerTokens { tools: prompt.tool_tokens.0, ..Default::default() };
         let convert = |(shown, references): (Shown, Vec<_>)| {
             let (kind, layer) = match shown.kind {
@@ -137,6 +138,12 @@ impl From<Built> for pb::BuildPromptResponse {
             let message = pb::Message { id, role: pb::Role::from(role).into(), name, tool_call_id, ..body.into() };
             (message, pb::Origin { kind: kind.into(), token_count: tokens.0, sources })
         };
+        let resolved = |(it, source): (Resolved, Reference)| pb::Reference {
+            phrase: it.phrase,
+            referent: it.text,
+            entity: it.is_entity,
+            source: Some(source.into()),
+        };
         let (messages, origins) = prompt.messages.into_iter().zip(references).map(convert).unzip();
         Self {
             messages,
@@ -152,6 +159,7 @@ impl From<Built> for pb::BuildPromptResponse {
             omitted_pinned_count: prompt.omitted_pinned,
             omitted_message_count: prompt.omitted_messages,
             mode: pb::Mode::from(prompt.mode).into(),
+            references: prompt.references.into_iter().zip(referents).map(resolved).collect(),
             decision: prompt.decision.map(Into::into),
             notice: prompt.notice.map(Into::into),
             revision: revision.unwrap_or_default().0,

@@ -45,7 +45,7 @@ pub fn search(wire: pb::SearchRequest, defaults: &Defaults) -> Result<Search, In
 }
 
 impl From<Hit> for pb::Hit {
-    fn from(Hit { text, score, time, reference, name, headings, signals }: Hit) -> Self {
+    fn from(Hit { text, score, time, reference, name, headings, is_outdated, signals }: Hit) -> Self {
         let header = reference.message.as_ref().map(|message| &message.header);
         Self {
             text,
@@ -55,6 +55,7 @@ impl From<Hit> for pb::Hit {
             time: Some(time::to_wire(time)),
             title: reference.document.as_ref().map(|document| document.label.title.clone()).unwrap_or_default(),
             headings,
+            outdated: is_outdated,
             signals: signals.into_iter().map(|(signal, added)| (<&str>::from(signal).into(), added)).collect(),
             source: Some(reference.into()),
         }

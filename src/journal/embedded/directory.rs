@@ -15,6 +15,7 @@ use std::{
     time::Duration,
 };
 
+pub const FORMAT_FILE: &str = "FORMAT";
 const FORMAT: &str = "1";
 /// Users are cached above the journal, so sled's own cache only needs to hold the pages being written.
 const SLED_CACHE_BYTES: u64 = 16 << 20;
@@ -69,7 +70,7 @@ impl Directory {
     }
 
     fn check_format(&self) -> Result<(), OpenError> {
-        let path = self.path.join("FORMAT");
+        let path = self.path.join(FORMAT_FILE);
         if !path.try_exists()? {
             let mut file = tempfile::NamedTempFile::new_in(&self.path)?;
             writeln!(file, "{FORMAT}")?;

@@ -6,7 +6,11 @@ mod purge;
 mod sweep;
 mod writer;
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
 pub use directory::OpenError;
 use itertools::Itertools;
@@ -46,6 +50,10 @@ pub struct Embedded {
 }
 
 impl Embedded {
+    pub fn is_at(directory: &Path) -> bool {
+        directory.join(directory::FORMAT_FILE).is_file()
+    }
+
     /// `failed` is cancelled if a write ever fails, after which sled cannot be trusted until it is reopened.
     pub fn open(settings: &Settings, failed: CancellationToken) -> Result<Self, OpenError> {
         let directory = Arc::new(Directory::lock(&settings.directory)?);
@@ -102,17 +110,15 @@ impl Journal for Embedded {
         for &(digest, body) in &commit.blobs {
             changes.extend(keys::chunks(keys.blob(digest), &record::encode_blob(body)));
         }
-        for (record, revision) in commit.records.iter().zip(commit.after.next().0..) {
-            changes.extend(keys::chunks(keys.record(Revision(revision)), &record::encode(record)));
+        for (revision, record) in commit.numbered() {
+            changes.extend(keys::chunks(keys.record(revision), &record::encode(record)));
         }
-        let erased = |prefix: fn(&Keys, Revision) -> Vec<u8>| {
-            let keys = &keys;
-            commit.erased_records.iter().map(move |&revision| prefix(keys, revision)..prefix(keys, revision.next()))
-        };
+        let erased_records = commit.erased_records.iter().map(|&it| keys.record(it)..keys.record(it.next()));
+        let vectors = commit.erased_records.iter().chain(&commit.erased_vectors);
+        let erased_vectors = vectors.map(|&it| keys.vectors_of(it)..keys.vectors_of(it.next()));
         let erased_blobs = commit.erased_blobs.iter().map(|&digest| keys::under(keys.blob(digest)));
-        let erases = !commit.erased_records.is_empty();
-        let condemned = erases
-            .then(|| Sweep::of(erased(Keys::record).chain(erased(Keys::vectors_of)).chain(erased_blobs)).mark(&keys));
+        let erases = commit.erases();
+        let condemned = erases.then(|| Sweep::of(erased_records.chain(erased_vectors).chain(erased_blobs)).mark(&keys));
         // Only a commit that adds nothing but its tombstone may dig into the free space that is held back.
         let floor =
             if matches!(commit.records.first(), Some(Record::Tombstone(_))) { Floor::Lowered } else { Floor::Full };
@@ -130,6 +136,10 @@ impl Journal for Embedded {
             self.sweep(&keys.sweep_mark())?;
         }
         result
+    }
+
+    fn purge(&self) -> Result<(), Error> {
+        self.writer.purge()
     }
 
     fn vectors(&self, user: &UserKey, model: u64) -> Result<Vec<StoredVector>, Error> {

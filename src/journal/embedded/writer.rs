@@ -55,7 +55,12 @@ pub struct Write {
     pub floor: Floor,
 }
 
-type Job = (Write, SyncSender<Result<(), Error>>);
+type Answer = SyncSender<Result<(), Error>>;
+
+enum Job {
+    Write(Write, Answer),
+    Purge(Answer),
+}
 
 pub struct Writer {
     /// Unbounded, but each sender waits for its answer, so it holds one job for each blocked thread at most.
@@ -71,8 +76,18 @@ impl Writer {
         failed: CancellationToken,
     ) -> io::Result<Self> {
         let (jobs, queue) = mpsc::channel();
-        let (mut worker, on_failure) =
-            (Worker { directory, store, settings, purge: None, purge_at: None }, failed.clone());
+        let (mut worker, on_failure) = (
+            Worker {
+                directory,
+                store,
+                settings,
+                purge: None,
+                purge_at: None,
+                awaiting_next_purge: Vec::new(),
+                awaiting_purge: Vec::new(),
+            },
+            failed.clone(),
+        );
         let thread = std::thread::Builder::new().name("journal".into()).spawn(move || {
             let fail_unless_disarmed = on_failure.drop_guard();
             match worker.run(&queue) {
@@ -91,9 +106,17 @@ impl Writer {
         self.failed.cancel();
     }
 
+    /// It takes as long as the store is large, so it has no deadline.
+    pub fn purge(&self) -> Result<(), Error> {
+        let (answer, answered) = mpsc::sync_channel(1);
+        let sent = self.running.as_ref().and_then(|(jobs, _)| jobs.send(Job::Purge(answer)).ok());
+        sent.and_then(|()| answered.recv().ok())
+            .unwrap_or_else(|| Err(Error::Failed("a purge did not complete".into())))
+    }
+
     pub fn write(&self, write: Write) -> Result<(), Error> {
         let (answer, answered) = mpsc::sync_channel(1);
-        let sent = self.running.as_ref().and_then(|(jobs, _)| jobs.send((write, answer)).ok());
+        let sent = self.running.as_ref().and_then(|(jobs, _)| jobs.send(Job::Write(write, answer)).ok());
         sent.and_then(|()| answered.recv_timeout(STALLED_AFTER).ok()).unwrap_or_else(|| {
             self.fail();
             Err(Error::Failed("a write did not complete".into()))
@@ -116,14 +139,15 @@ struct Worker {
     settings: Settings,
     purge: Option<Purge>,
     purge_at: Option<Instant>,
+    /// A purge that is running may have copied what was erased since it began.
+    awaiting_next_purge: Vec<Answer>,
+    awaiting_purge: Vec<Answer>,
 }
 
 impl Worker {
     fn run(&mut self, queue: &Receiver<Job>) -> sled::Result<()> {
         loop {
-            if self.purge_at.is_none() && self.store.read().db.contains_key(PURGE_DUE)? {
-                self.purge_at = Instant::now().checked_add(self.settings.purge_delay);
-            }
+            self.schedule_purge()?;
             match queue.recv_timeout(self.purge_at.map_or(Duration::MAX, |at| at.duration_since(Instant::now()))) {
                 Ok(first) => self.commit([first].into_iter().chain(queue.try_iter()).take(MAX_GROUP))?,
                 Err(RecvTimeoutError::Timeout) => {}
@@ -135,11 +159,31 @@ impl Worker {
         }
     }
 
-    fn commit(&self, group: impl Iterator<Item = Job>) -> sled::Result<()> {
+    fn schedule_purge(&mut self) -> sled::Result<()> {
+        let is_asked_for = !self.awaiting_next_purge.is_empty() && self.purge.is_none();
+        if self.purge_at.is_none() || is_asked_for {
+            let delay = if is_asked_for { Duration::ZERO } else { self.settings.purge_delay };
+            if self.store.read().db.contains_key(PURGE_DUE)? {
+                self.purge_at = Instant::now().checked_add(delay);
+            } else {
+                answer_all(&mut self.awaiting_next_purge, Ok(()));
+            }
+        }
+        Ok(())
+    }
+
+    fn commit(&mut self, group: impl Iterator<Item = Job>) -> sled::Result<()> {
         let store = self.store.read();
         let mut free = self.directory.free_bytes()?;
         let mut waiting = Vec::new();
-        for (write, answer) in group {
+        for job in group {
+            let (write, answer) = match job {
+                Job::Write(write, answer) => (write, answer),
+                Job::Purge(answer) => {
+                    self.awaiting_next_purge.push(answer);
+                    continue;
+                }
+            };
             let outcome = self.apply(&store, &write, &mut free)?;
             if outcome.is_ok() && write.sync {
                 waiting.push(answer);
@@ -150,9 +194,7 @@ impl Worker {
         if !waiting.is_empty() {
             store.sync()?;
         }
-        for answer in waiting {
-            let _ = answer.send(Ok(()));
-        }
+        answer_all(&mut waiting, Ok(()));
         Ok(())
     }
 
@@ -189,7 +231,12 @@ impl Worker {
     }
 
     fn advance_purge(&mut self) -> sled::Result<()> {
-        if self.directory.free_bytes()? < self.settings.min_free_bytes / 2 {
+        if self.purge.is_none() {
+            self.awaiting_purge.append(&mut self.awaiting_next_purge);
+        }
+        let (free, needed) = (self.directory.free_bytes()?, self.settings.min_free_bytes / 2);
+        if free < needed {
+            answer_all(&mut self.awaiting_purge, Err(Error::DiskFull { free, needed }));
             tracing::warn!("too little free space to purge erased data; trying again later");
             self.purge_at = Some(Instant::now() + PURGE_RETRY);
             return Ok(self.purge.take().map_or(Ok(()), |purge| self.directory.discard(purge.target))?);
@@ -204,7 +251,14 @@ impl Worker {
         let old = std::mem::replace(&mut *self.store.write(), purge.target);
         self.directory.discard(old)?;
         self.purge_at = None;
+        answer_all(&mut self.awaiting_purge, Ok(()));
         tracing::info!("purged erased data from the data directory");
         Ok(())
+    }
+}
+
+fn answer_all(waiting: &mut Vec<Answer>, outcome: Result<(), Error>) {
+    for answer in waiting.drain(..) {
+        let _ = answer.send(outcome.clone());
     }
 }

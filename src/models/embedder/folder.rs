@@ -72,7 +72,7 @@ impl Folder {
             &[recipe.pooling as u8, recipe.pools_prefix.into(), recipe.lowercase.into()],
             &(recipe.max_tokens as u64).to_le_bytes(),
         ];
-        Ok(Digest::of(fields).short())
+        Ok(Digest::of(fields).short().into())
     }
 }
 

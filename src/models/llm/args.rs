@@ -12,6 +12,9 @@ pub struct LlmArgs {
     /// The model to ask the chat endpoint for
     #[arg(long, env = "MEMCAR_LLM_MODEL", value_name = "NAME")]
     pub llm_model: Option<String>,
+    /// Have the model look for facts in users' messages too, at up to one call for each
+    #[arg(long, env = "MEMCAR_LLM_FACTS", requires = "llm_url")]
+    pub llm_facts: bool,
     /// The chat endpoint's API key; prefer the variable, since other processes can read a command line
     #[arg(long, env = "MEMCAR_LLM_API_KEY", hide_env_values = true, value_name = "KEY")]
     pub llm_api_key: Option<String>,

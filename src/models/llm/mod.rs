@@ -2,6 +2,7 @@
 
 mod args;
 mod client;
+mod propose;
 mod summarise;
 
 use std::sync::Arc;
@@ -16,7 +17,7 @@ use super::{
     breaker::Breaker,
     remote::{self, Failed, Remote},
 };
-use crate::text::Tokens;
+use crate::{profile::Claim, text::Tokens};
 
 /// How much of the model's context is kept for its answer.
 const ANSWER_PERCENT: u32 = 25;
@@ -26,6 +27,7 @@ const TASK_TOKENS: Tokens = Tokens(320);
 const OURS_PERCENT_OF_THEIRS: u32 = 50;
 
 pub struct Llm {
+    pub extracts_facts: bool,
     endpoint: Arc<Endpoint>,
     lanes: Lanes,
 }
@@ -49,7 +51,11 @@ impl Llm {
             breaker: Breaker::default(),
             context: Tokens(args.llm_context),
         });
-        Ok(Some(Arc::new(Self { endpoint, lanes: Lanes::new("llm", args.llm_concurrency.into()) })))
+        Ok(Some(Arc::new(Self {
+            extracts_facts: args.llm_facts,
+            endpoint,
+            lanes: Lanes::new("llm", args.llm_concurrency.into()),
+        })))
     }
 
     /// The most source text that one call may be given, in o200k tokens.
@@ -63,6 +69,11 @@ impl Llm {
     pub async fn summarise(&self, source: &str, most: Tokens) -> Result<Option<String>, Unavailable> {
         let source = source.to_owned();
         self.in_a_lane(move |endpoint| summarise::summarise(endpoint, &source, most)).await
+    }
+
+    /// What the model takes for lasting facts in `said`, which is a user's own sentences. Nothing is checked yet.
+    pub async fn propose_facts(&self, said: String) -> Result<Vec<Claim>, Unavailable> {
+        self.in_a_lane(move |endpoint| propose::propose(endpoint, &said)).await
     }
 
     /// Why the endpoint is failing, if it is.

@@ -19,7 +19,7 @@ use super::{
 /// Opens each sentence of a faithful summary, and stands in no message.
 pub const GIST: &str = "They strolled along";
 
-/// A request for a summary.
+/// A request for a summary or for facts.
 #[derive(Clone, Debug)]
 pub struct Asked {
     pub task: String,
@@ -90,7 +90,8 @@ pub(super) async fn completions(
     {
         let mut desk = shared.chat.lock();
         // The others only try whether the endpoint works.
-        desk.asked.extend(asked.record.contains("<record>").then(|| asked.clone()));
+        desk.asked
+            .extend((asked.record.contains("<record>") || asked.record.contains("<messages>")).then(|| asked.clone()));
         desk.open += 1;
         desk.most_open = desk.most_open.max(desk.open);
     }

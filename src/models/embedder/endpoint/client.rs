@@ -71,7 +71,7 @@ impl Client {
     /// Settled by the first answer. It takes in the name that the server gives, as some ignore the one asked for.
     pub fn id(&self) -> u64 {
         let (model, dimensions) = self.first_answer.get().map_or(("", 0), |first| (&first.model, first.dimensions));
-        Digest::of([self.name(), model, &dimensions.to_string()]).short()
+        Digest::of([self.name(), model, &dimensions.to_string()]).short().into()
     }
 
     /// `None` for a text whose vector is all zeros.

@@ -74,7 +74,7 @@ fn texts() -> Vec<String> {
 /// Embedding takes minutes, so the vectors are kept for the next run.
 async fn embedded_texts() -> Vec<Vector> {
     let (model, texts) = (model().await, texts());
-    let name = format!("memcar-{:x}-{:x}.vectors", model.id(), crate::text::Digest::of(&texts).short());
+    let name = format!("memcar-{:x}-{}.vectors", model.id(), crate::text::Digest::of(&texts).short());
     let kept = env::temp_dir().join(name);
     if !kept.exists() {
         let vectors = model.embed_batch(texts).await.unwrap();
