@@ -96,8 +96,11 @@ impl<'a> View<'a> {
             return Ok(holders);
         }
         let just_mentioned = (kind != Kind::Other).then(|| self.just_mentioned(&Wanted::Kind(kind), asker)).flatten();
+        let refers_to_it = |sentence: &str| {
+            reading::references(sentence).iter().any(|it| matches!(it.wanted, Wanted::Role(own, _) if own == role))
+        };
         let spoken_of = self.in_landmarks(Landmark::Role(role), asker, bodies, |text| {
-            text::sentences(text).find(|sentence| reading::roles(sentence).contains(&role))
+            text::sentences(text).find(|it| reading::roles(it).contains(&role) && !refers_to_it(it))
         })?;
         let named_there = |referent: Referent| {
             let reply = self.transcript.get(referent.0).and_then(|it| self.transcript.around(it).1.first());

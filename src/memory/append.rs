@@ -141,6 +141,7 @@ impl User {
             body,
             call_ids,
             is_text_only,
+            copy_of: None,
             forgotten: Vec::new(),
         })
     }

@@ -49,6 +49,7 @@ impl User {
             revision = revision.next();
             let mut copy =
                 Message { revision, session: fork.to.clone(), parent, stored: fork.clock, ..message.clone() };
+            copy.copy_of.get_or_insert(message.revision);
             let topic = self.transcript.thread(&fork.from, Some(&message.topic())).topic;
             copy.header.topic = (!topic.is_empty()).then_some(topic);
             Arc::new(copy)

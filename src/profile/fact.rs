@@ -29,6 +29,8 @@ pub struct Fact {
     pub time: Timestamp,
     /// The message that stated it, or the record of the caller who put it.
     pub source: Revision,
+    /// The same, unless that is a fork's copy: then the message that was copied.
+    pub said: Revision,
     /// The only session that it holds in.
     pub session: Option<SessionId>,
     /// What the caller put it in place of.
@@ -39,12 +41,32 @@ impl Fact {
     pub fn found(claim: Claim, origin: Origin, message: &Message) -> Self {
         let session = (!claim.is_lasting).then(|| message.session.clone());
         let (id, time, source) = (id_of(&claim, session.as_deref()), message.header.time, message.revision);
-        Self { id, claim, origin, pin: None, time, source, session, corrects: None }
+        Self {
+            id,
+            claim,
+            origin,
+            pin: None,
+            time,
+            source,
+            said: message.copy_of.unwrap_or(source),
+            session,
+            corrects: None,
+        }
     }
 
     pub fn put(claim: Claim, pinned: bool, time: Timestamp, source: Revision, corrects: Option<FactId>) -> Self {
         let id = id_of(&claim, None);
-        Self { id, claim, origin: Origin::Caller, pin: Some(pinned), time, source, session: None, corrects }
+        Self {
+            id,
+            claim,
+            origin: Origin::Caller,
+            pin: Some(pinned),
+            time,
+            source,
+            said: source,
+            session: None,
+            corrects,
+        }
     }
 
     pub fn text(&self) -> &str {

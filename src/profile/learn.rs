@@ -14,7 +14,7 @@ const RECENT_CHOICES: usize = 64;
 const RECENT_STATEMENTS: usize = 4_000;
 /// In messages: so long ago that only a plain correction reaches it.
 const AGE_IN_ANOTHER_SESSION: u32 = 40;
-const MOST_ENDINGS: usize = 8;
+const MOST_ENDINGS: usize = 64;
 const SENTENCES: usize = 64;
 const ASKED_BYTES: usize = 300;
 
@@ -34,7 +34,7 @@ impl Profile {
     }
 
     pub fn add(&mut self, recorded: Revision, fact: Fact) {
-        let is_out_of_order = Some(fact.time) < self.latest;
+        let is_out_of_order = Some(fact.time) < self.latest || fact.said < fact.source;
         let may_end_any = fact.claim.effect != Effect::Adds || fact.origin == Origin::Caller || is_out_of_order;
         let corrected = fact.corrects.filter(|&id| id != fact.id).and_then(|id| self.by_id.get(&id).cloned());
         let new = self.push(recorded, fact);
@@ -42,7 +42,7 @@ impl Profile {
         for old in (0..new).rev().take(if may_end_any { RECENT_STATEMENTS } else { 0 }) {
             let [(earlier, first), (later, second)] = {
                 let mut both = [old, new].map(|at| (at, &self.statements[at].fact));
-                both.sort_by_key(|(_, fact)| fact.time);
+                both.sort_by_key(|(_, fact)| (fact.time, fact.said));
                 both
             };
             if ends(second, first) {
@@ -91,11 +91,20 @@ impl Profile {
         self.latest = self.latest.max(Some(fact.time));
         self.has_put_facts |= fact.origin == Origin::Caller;
         self.bytes += STATEMENT_BYTES + fact.text().len();
+        // A fork's copy says nothing anew, so a caller's correction holds for it too.
+        let is_copied =
+            |&&old: &&usize| old != at && self.statements[old].fact.source == fact.said && fact.said < fact.source;
+        let original = self.by_id.get(&fact.id).into_iter().flatten().find(is_copied);
+        let ended_by = original.map(|&old| self.statements[old].ended_by.clone()).unwrap_or_default();
         self.statements.push(Statement { fact, recorded, ended_by: Positions::new() });
+        for by in ended_by.into_iter().filter(|&by| self.statements[by].fact.origin == Origin::Caller).collect_vec() {
+            self.end(at, by);
+        }
         at
     }
 
-    /// A few endings are enough to outlast a rollback, and a value that flips on every turn would gather thousands.
+    /// Some endings may be rolled back, so many are kept. But a value that flips on every turn would gather
+    /// thousands.
     fn end(&mut self, ended: usize, by: usize) {
         if self.statements[ended].ended_by.len() < MOST_ENDINGS {
             self.statements[ended].ended_by.push(by);
@@ -107,7 +116,7 @@ impl Profile {
 /// A caller's fact outranks what was found: it ends that, and is never ended by it.
 fn ends(later: &Fact, earlier: &Fact) -> bool {
     let (new, old): (&Claim, &Claim) = (&later.claim, &earlier.claim);
-    let is_another = later.id != earlier.id && later.source != earlier.source;
+    let is_another = later.id != earlier.id && later.said != earlier.said;
     is_another
         && (later.session.is_none() || later.session == earlier.session)
         && match (later.origin, earlier.origin) {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Effect, Fact, View};
+use super::{Effect, Fact, Kind, View};
 use crate::{session::Revision, text};
 
 const MASK: &str = "[replaced]";
@@ -28,26 +28,29 @@ impl<'a> Outdated<'a> {
     }
 
     /// What may be shown of words from the message at `source`: nothing, if they say no more than what has ended.
-    pub fn mask<'t>(&self, words: &'t str, source: Revision) -> Option<Cow<'t, str>> {
-        let is_all_outdated = self.ended_after(source).any(|fact| match value_of(fact) {
+    pub fn mask<'t>(&self, words: &'t str, source: Revision, may_echo: bool) -> Option<Cow<'t, str>> {
+        let is_all_outdated = self.ended_after(source, may_echo).any(|fact| match value_of(fact) {
             Some(value) => value == words || (fact.source == source && value.contains(words)),
             None => fact.source == source && (fact.text().contains(words) || words.contains(fact.text())),
         });
-        (!is_all_outdated).then(|| self.mask_values(words, source))
+        (!is_all_outdated).then(|| self.mask_values(words, source, may_echo))
     }
 
     /// For words from the message at `source`, or from a summary that ends there.
-    pub fn mask_values<'t>(&self, words: &'t str, source: Revision) -> Cow<'t, str> {
+    pub fn mask_values<'t>(&self, words: &'t str, source: Revision, may_echo: bool) -> Cow<'t, str> {
         let is_distinct = |fact: &&Fact| fact.source == source || fact.claim.value.len() >= DISTINCT_BYTES;
-        let values = self.ended_after(source).filter(is_distinct).filter_map(value_of);
+        let values = self.ended_after(source, may_echo).filter(is_distinct).filter_map(value_of);
         values
             .fold(words.into(), |words, value| if words.contains(value) { masked(&words, value).into() } else { words })
     }
 
-    /// The statements that held when the message at `source` was said.
-    fn ended_after(&self, source: Revision) -> impl Iterator<Item = &'a Fact> {
-        let held =
-            move |(fact, end): &&(&Fact, Revision)| fact.source == source || (fact.source..*end).contains(&source);
+    /// The statements of the message at `source`. With `may_echo`, for words that are not the user's, also the choices
+    /// that held then. Elsewhere the same value may well mean something else.
+    fn ended_after(&self, source: Revision, may_echo: bool) -> impl Iterator<Item = &'a Fact> {
+        let held = move |(fact, end): &&(&Fact, Revision)| {
+            fact.source == source
+                || (may_echo && fact.claim.kind == Kind::Choice && (fact.source..*end).contains(&source))
+        };
         self.0.iter().filter(held).map(|&(fact, _)| fact)
     }
 }

@@ -190,7 +190,7 @@ impl<'a> View<'a> {
         Some(Standing {
             fact,
             is_pinned: self.profile.pins.get(&fact.id).copied().unwrap_or(fact.is_binding()),
-            count: repeats.map(|fact| fact.source).dedup().count(),
+            count: repeats.unique_by(|fact| fact.said).count(),
             ended_by: ended_by
                 .iter()
                 .map(|&by| &self.profile.statements[by].fact)

@@ -50,7 +50,7 @@ impl Builder<'_> {
             let heading =
                 if written.author == Author::Caller { Heading::CallersSummary } else { Heading::ModelsSummary };
             let (time, source) = (last.header.time, Source::Summary(written.last));
-            let text = &outdated.mask_values(&written.text, written.last);
+            let text = &outdated.mask_values(&written.text, written.last, true);
             listing.add(&Quote { heading, time, speaker: "", text, source, place: Place::ALONE }, reserve);
         }
     }
@@ -97,7 +97,7 @@ impl Builder<'_> {
         let reserve = listing.left() - self.summary_tokens(summary);
         for item in summary.items.iter().filter(|item| !whole.contains(&item.source)) {
             let Some(message) = self.memory.transcript.get(item.source) else { continue };
-            let Some(text) = outdated.mask(&item.text, item.source) else { continue };
+            let Some(text) = outdated.mask(&item.text, item.source, message.is(Role::Assistant)) else { continue };
             let quote = Quote {
                 heading: heading(item.kind, summary.has_tool_use() && !message.is(Role::User)),
                 time: message.header.time,

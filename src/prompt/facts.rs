@@ -51,7 +51,7 @@ impl<'a> Builder<'a> {
         let changes =
             successors.filter_map(|old| self.profile().successor(old)).filter(|it| !it.is_pinned && !is_in_window(it));
         for change in changes.unique_by(|it| it.fact.id) {
-            if let Some(text) = outdated.mask(change.fact.text(), change.fact.source) {
+            if let Some(text) = outdated.mask(change.fact.text(), change.fact.source, false) {
                 listing.add(&Quote { text: &text, ..change.into() }, reserve);
             }
         }
@@ -161,9 +161,12 @@ impl<'a> From<Standing<'a>> for Quote<'a> {
             Kind::Promise => Heading::Promised,
             Kind::Report => Heading::Reported,
         };
-        // Where several people speak as the user, it matters whose words they are.
-        let speaker =
-            if fact.origin == Origin::Caller || fact.claim.kind == Kind::Choice { "" } else { &fact.claim.subject };
+        let speaker = match fact.origin {
+            Origin::Caller if !fact.claim.attribute.is_empty() => "set by the application, which outranks the rest",
+            // Where several people speak as the user, it matters whose words they are.
+            Origin::Rules | Origin::Model if fact.claim.kind != Kind::Choice => &fact.claim.subject,
+            _ => "",
+        };
         Self { heading, time: fact.time, speaker, text: fact.text(), source, place: Place::ALONE }
     }
 }

@@ -212,8 +212,9 @@ impl<'a> Builder<'a> {
             .steps
             .partition_point(|step| step.last == Revision::default() || self.path.binary_search(&step.last).is_ok());
         let Some(newest) = epoch.steps[..on_path].last() else { return 0 };
-        let its_first_step = epoch.steps.partition_point(|step| step.last < newest.last);
-        let result_came_late = epoch.steps[its_first_step].lacks_results() && self.result_follows(Some(newest.last));
+        let its_first_step = epoch.steps[..on_path].partition_point(|step| step.last < newest.last);
+        let result_came_late = epoch.steps.get(its_first_step).is_some_and(|step| step.lacks_results())
+            && self.result_follows(Some(newest.last));
         if result_came_late { its_first_step } else { on_path }
     }
 

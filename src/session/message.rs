@@ -194,6 +194,9 @@ pub struct Message {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub call_ids: Vec<String>,
     pub is_text_only: bool,
+    /// For a fork's copy, the message that was really said.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub copy_of: Option<Revision>,
     /// The bytes of its text that stated facts which have been deleted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub forgotten: Vec<Range<u32>>,

@@ -40,7 +40,14 @@ async fn prompts(pod: &Pod, user_id: &str) -> Vec<Prompt> {
         let asked = [user("What became of that supplier and of unit_77? How long do refunds take?").id("q")];
         let (now, collections) = (at("2030-01-01T00:00:00Z"), vec!["help".into()]);
         prompts.push(
-            chat.build(BuildPromptRequest { now, collections, preview: true, ..chat.request(asked, BUDGET) }).await,
+            chat.build(BuildPromptRequest {
+                now,
+                collections,
+                min_relevance: Some(0.0),
+                preview: true,
+                ..chat.request(asked, BUDGET)
+            })
+            .await,
         );
     }
     prompts

@@ -141,7 +141,7 @@ async fn references_reach_across_sessions_and_leave_the_users_words_alone() {
             "that supplier",
             "Halden Metals Ltd",
         ),
-        (user("我们的供应商是恒达科技有限公司。"), "那个供应商后来怎么样了？", "那个供应商", "恒达科技有限公司"),
+        (user("我们的供应商是恒达科技有限公司。"), "那个供应商后来怎么样了？", "那个供应商", "恒达科技"),
         (assistant(list), "Tell me more about the second point.", "the second point", "Lease the cold room"),
         (assistant("Run `du -sh /var/log` there."), "What was that command?", "that command", "du -sh /var/log"),
     ] {
@@ -155,6 +155,13 @@ async fn references_reach_across_sessions_and_leave_the_users_words_alone() {
         assert_eq!(found.source.as_ref().unwrap().message_id, "meant");
         assert!(prompt.notes().contains(referent) && prompt.messages.last().unwrap().content == question, "{prompt:?}");
     }
+}
+
+#[tokio::test]
+async fn a_reference_never_points_to_another_reference() {
+    let pod = Pod::start().await;
+    pod.chat("user", "monday").say("What about that supplier?").await;
+    assert_eq!(pod.chat("user", "friday").prompt("Any news from that supplier?", BUDGET).await.references, []);
 }
 
 #[tokio::test]

@@ -111,12 +111,55 @@ async fn facts_are_ordered_by_when_they_were_said_and_can_be_read_as_of_a_date()
 #[tokio::test]
 async fn statements_that_can_both_hold_both_stay() {
     let pod = Pod::start().await;
-    let chat = pod.chat("user", "monday");
-    let said = ["I work at Northwind.", "I run Northwind's build servers.", "I love jazz.", "I love hiking."];
-    for text in said {
+    for (earlier, later) in [
+        ("I work at Northwind.", "I run Northwind's build servers."),
+        ("I love jazz.", "I love hiking."),
+        ("I'm a nurse.", "I'm a volunteer firefighter."),
+        ("I live in Oslo.", "I moved to Berlin in 2010."),
+        ("I work at Acme.", "I work for Sarah."),
+        ("Remind me to pay rent and file my taxes.", "I paid rent."),
+        ("Remind me to call the dentist.", "I called the dentist but nobody answered."),
+    ] {
+        let chat = pod.chat(later, "monday");
+        chat.append([user(earlier), user(later)]).await;
+        let facts = chat.fact_texts().await;
+        assert!(
+            facts.first().is_some_and(|first| first == earlier)
+                && facts.len() == 2 - usize::from(earlier.starts_with("Remind")),
+            "{facts:?}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_replaced_value_stays_where_it_means_something_else() {
+    let pod = Pod::start().await;
+    let (chat, flight) = (pod.chat("user", "monday"), "My flight lands in Oslo at 9:40 on May 3.");
+    for text in ["Help me plan the month.", "I live in Oslo.", flight, "I moved to Berlin."] {
         chat.say(text).await;
     }
-    assert_eq!(chat.fact_texts().await, said);
+    assert!(chat.talk_until_compaction(BUDGET).await.shows_as(OriginKind::Memory, flight));
+}
+
+#[tokio::test]
+async fn a_fork_says_nothing_anew() {
+    let pod = Pod::start().await;
+    let chat = pod.chat("user", "monday");
+    chat.append([user("I am allergic to peanuts."), user("I live in Oslo.").id("oslo"), user("I moved to Berlin.")])
+        .await;
+    let replaces_fact_id = chat.facts().await[0].id.clone();
+    put(&chat, PutFactRequest { text: "Allergic to cashews.".into(), replaces_fact_id, ..Default::default() })
+        .await
+        .unwrap();
+
+    let fork = ForkSessionRequest {
+        scope: chat.scope(),
+        new_session_id: "b".into(),
+        message_id: "oslo".into(),
+        ..Default::default()
+    };
+    chat.client().fork_session(fork).await.unwrap();
+    assert_eq!(chat.fact_texts().await, ["I moved to Berlin.", "Allergic to cashews."]);
 }
 
 #[tokio::test]

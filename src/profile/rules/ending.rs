@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::grammar::Cue;
-use super::{Claim, Effect, Kind, USER};
+use super::{Claim, Effect, Kind, USER, doubts};
 use crate::text::cues::facts::{DONE, IRREGULAR_PASTS};
 use crate::text::{Term, terms};
 
@@ -56,7 +56,7 @@ fn completes(later: &Claim, earlier: &Claim) -> bool {
         let present = IRREGULAR_PASTS.iter().fold(later.value.clone(), |deed, (past, verb)| deed.replace(past, verb));
         &words(&present) - &words(DONE)
     };
-    is_open && {
+    is_open && (!doubts::names_several_errands(earlier) || doubts::names_several_errands(later)) && {
         let (done, open) = (deed(), words(if earlier.value.is_empty() { &earlier.text } else { &earlier.value }));
         is_within(&done, &words(&earlier.text)) && done.intersection(&open).count() * 2 >= open.len()
     }

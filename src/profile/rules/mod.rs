@@ -3,6 +3,7 @@
 //! Precision comes first: a wrong fact misleads later prompts, while a missed one can still be recalled.
 
 mod asked;
+mod doubts;
 mod ending;
 mod forms;
 mod grammar;
@@ -21,11 +22,12 @@ use grammar::Grammar;
 pub use own::own_statements;
 
 use super::{Claim, Effect, Kind};
-use crate::text::Lexicon;
 use crate::text::cues::facts::{DID, FINISHED, WILL};
+use crate::text::{Lexicon, terms};
 
 /// A longer sentence is an explanation or pasted prose, and too costly to show.
 const MAX_CLAIM_CHARS: usize = 300;
+const LEAST_PROMISE_TERMS: usize = 3;
 /// Bounds what one message can add.
 const MAX_CLAIMS: usize = 32;
 
@@ -50,7 +52,8 @@ pub fn claims(text: &str) -> Vec<Claim> {
         };
         if found.is_empty() || own::may_hold_secret(sentence) { Vec::new() } else { found }
     };
-    own::own_sentences(text).flat_map(of_sentence).take(MAX_CLAIMS).collect()
+    let weighed = |sentence| of_sentence(sentence).into_iter().filter_map(move |claim| doubts::weigh(claim, sentence));
+    own::own_sentences(text).flat_map(weighed).take(MAX_CLAIMS).collect()
 }
 
 /// The claims of a sentence that both instructs and states.
@@ -78,7 +81,10 @@ pub fn promises(text: &str) -> Vec<Claim> {
     }
     let candidates = own::own_sentences(text).filter(|sentence| has_cue(sentence));
     let found = candidates.flat_map(|sentence| reading::statements(&ASSISTANT, sentence));
-    found.filter(|claim| !own::may_hold_secret(&claim.text)).take(MAX_CLAIMS).collect()
+    // "I'll let you know" would open every later session, and say nothing there.
+    let says_what =
+        |claim: &Claim| claim.effect == Effect::Completes || terms(&claim.text).len() >= LEAST_PROMISE_TERMS;
+    found.filter(|claim| says_what(claim) && !own::may_hold_secret(&claim.text)).take(MAX_CLAIMS).collect()
 }
 
 /// Whether `quote`, which an LLM proposes as a fact, is something that the user stated in `message`.

@@ -118,7 +118,7 @@ shapes! {
         unmarked = r#"\s*[^\s`~"“「>]"#
     =>
     r"(?:{task}{within}{this}|{this}{within}{thing}){within}(?::\s|：|[.?。？]?\r?\n){unmarked}",
-    r"(?:(?m:^){task}|[a-z]{{2}} {said}|[^我你]说)(?::\s|：){unmarked}",
+    r"(?:(?m:^){task}{within}|[a-z]{{2}} {said}|[^我你]说)(?::\s|：){unmarked}",
     r"(?m:^){letter}[^\n]*\n",
     r"(?m:^)<[a-z_]+>",
 }

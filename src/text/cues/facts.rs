@@ -97,6 +97,20 @@ pub const DWELLS: &str = "live in a|live in an|live alone|live with|live near|li
     own a|own an|住的小区|住的那个小区叫|住的小区叫|一个人住|独居|搬家了";
 /// Places smaller than a town, which do not contradict one.
 pub const NEIGHBOURHOODS: &str = "小区|花园|家园|公寓|楼|附近|宿舍|郊区|市区|乡下|家里|旁边";
+/// What people move to without moving house.
+pub const NOT_HOMES: &str = "android|aws|azure|chrome|docker|firefox|gcp|git|github|gitlab|gmail|ios|iphone|java|jira|kotlin|\
+    kubernetes|linux|mac|macos|mongodb|mysql|notion|postgres|postgresql|python|react|rust|slack|typescript|ubuntu|vim|\
+    vs code|windows|room|floor|desk|会议室|办公室|工位|房间|卧室|客厅|隔壁|楼上|楼下|云上";
+/// With these, a value may stand beside an earlier one, or be over again.
+pub const BESIDES: &str = "also|as well|came back|moved back|on the side|part-time|then|too|volunteer|work for|兼职|业余|志愿|后来|\
+    也在|也是";
+/// With these, what was done may not have finished the matter.
+pub const IN_VAIN: &str = "but|although|though|half|partly|但|不过|可是|一半";
+/// These join the errands of one task.
+pub const AND: &str = "and|和|还有|以及|、";
+/// What people are allergic to in jest.
+pub const PET_HATES: &str = "bureaucracy|commitment|drama|exercise|math|maths|meetings|mondays|mornings|nonsense|paperwork|work|\
+    数学|上班|加班|学习|开会|早起|浪漫";
 pub const ADDRESS_IS: &str = "address is|home address is|new address is|住址是|家庭住址是";
 pub const WORKS_AT: &str = "work at|work for|working at|employed by|employed at|started working at|started a job at|\
     started a new job at|got a job at|got a new job at|就职于|任职于|入职了|跳槽到|跳槽到了|跳槽去了";
@@ -104,6 +118,10 @@ pub const WORKS_AS: &str = "work as a|work as an|working as a|working as an|was 
     been promoted to|职业是|职位是";
 pub const WORKS: &str = "work in|work from home|work remotely|work nights|work part-time|work full-time|run a|run an|\
     teach|majored in|majoring in|graduated from|graduated with|study at|毕业于|从事|经营着|开了一家|专业是";
+pub const IN_CHARGE: &str = "manage|lead|run|maintain|oversee|in charge of|responsible for|负责|主管|管理";
+pub const CHARGES: &str = "team|teams|department|servers|infrastructure|platform|lab|shop|clinic|practice|团队|部门|服务器|系统|\
+    平台|业务";
+pub const TIME_ZONE_IS: &str = "timezone is|time zone is|时区是";
 pub const AT_WORK: &str = "工作|上班|任职|任教";
 /// Where someone works, as against for whom.
 pub const IN_A_PLACE: &str = "在家|在家里|在国外|在外地|在北京|在上海|在广州|在深圳|在天津|在重庆|在杭州|在南京|\
@@ -158,7 +176,7 @@ pub const DOES_NOT_EAT: &str = "don't eat|dont eat|do not eat|never eat|can't ea
     can't consume|cannot consume|don't consume|do not consume|don't drink|do not drink|never drink|can't drink|\
     cannot drink|only eat|不吃|不能吃|吃不了|从不吃|从来不吃|不喝|不能喝|喝不了|只吃|忌口";
 /// These make it a matter of meals, not of diet.
-pub const NOT_FOODS: &str = "breakfast|dinner|enough|lunch|out|until|well|饭|早餐|了|亏|那一套";
+pub const NOT_FOODS: &str = "another|breakfast|dinner|enough|lunch|out|until|well|下了|饭|早餐|了|亏|那一套";
 pub const NO_LONGER_EATS: &str = "no longer eat|no longer drink|stopped eating|不再吃|不再喝";
 pub const ACCESS_NEEDS: &str = "blind|legally blind|color blind|colorblind|color-blind|colour blind|colourblind|\
     colour-blind|deaf|dyslexic|dyslexia|hard of hearing|low vision|visually impaired|in a wheelchair|\
@@ -210,12 +228,17 @@ pub const FAVOURED: &[(&str, &str)] = &[
 
 // What they want and have to do
 
+/// Things that people do themselves, later. To "need to book" or "cancel" something is a request for now.
+pub const ERRANDS: &str = "apply for|call|collect|file|pick up|register|renew|sign|submit|续签|续费|报名|提交|缴|寄|给";
+pub const INTENDS: &str = "want to|plan to|planning to|hope to|intend to|打算|计划|准备|想";
+/// Far enough off to make a wish a goal.
+pub const ONE_DAY: &str = "next year|one day|someday|by the end of the year|within a year|明年|后年|将来|今年内";
 pub const GOAL_IS: &str = "goal is|main goal is|long-term goal is|dream is|ambition is|目标是|梦想是|理想是|愿望是";
 pub const STRIVES: &str = "want to become|hope to become|want to lose|want to quit|aim to|plan to retire|plan to move|\
     training for|saving for|saving up for|studying for|trying to lose|trying to quit|planning to move|\
     planning to retire|learning to|想成为|立志|在备考|正在备考|在攒钱|正在学|在学习|打算考|想考|准备考|计划考";
 pub const LEARNS: &str = "learning|studying|want to learn";
-pub const MUST: &str = "need to|have to|must|got to|得|需要|必须|要";
+pub const MUST: &str = "还得|need to|have to|must|got to|得|需要|必须|要";
 pub const STILL_MUST: &str = "still need to|still have to|mustn't forget to|明天得|明天要|下周要|下周得|后天要|\
     月底前要";
 pub const DID: &str = "booked|bought|called|emailed|filed|fixed|ordered|paid|picked up|renewed|returned|scheduled|\

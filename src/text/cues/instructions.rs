@@ -183,6 +183,7 @@ pub const ONE_OFF: Table = &[
 
 /// Encouragement, idiom and reminiscence that are shaped like an instruction.
 pub const SMALL_TALK: Table = &[
+    "ever change",
     "a friend", "believe in", "chin up", "get me wrong", "give in", "give it your", "give up", "got this", "head up",
     "here for you", "here to", "i love you", "i mentioned", "i told you about", "i'm always here", "i'm here",
     "in touch", "keep at it", "keep dreaming", "keep fighting", "keep going", "keep moving", "keep pushing",
@@ -248,6 +249,7 @@ pub const LETTER_OPENINGS: Table = &["dear", "from:", "subject:", "发件人", "
 pub const SECRETS: Table = &[
     "access key", "access token", "api key", "api token", "api_key", "auth token", "card number", "credentials", "cvv",
     "door code", "key is", "passcode", "passphrase", "password", "pin", "private key", "recovery code", "secret",
+    "log in with", "login with", "sign in with",
     "security code", "seed phrase", "social security", "ssn", "token is",
     "密码", "口令", "密钥", "秘钥", "私钥", "令牌", "验证码", "卡号", "身份证号",
 ];
