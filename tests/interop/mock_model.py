@@ -137,7 +137,7 @@ ENDPOINTS = {
 
 
 def scripted_calls(step: Json, body: Json) -> list[Json]:
-    handles = re.findall(r"(?<![0-9a-zA-Z_-])[0-9a-f]{16}(?![0-9a-zA-Z_-])", json.dumps(body, ensure_ascii=False))
+    handles = re.findall(r"(?:\\n|[^\w-])([0-9a-f]{16})(?![\w-])", json.dumps(body, ensure_ascii=False), re.ASCII)
     handle = handles[-1] if handles else "$HANDLE"
     return [
         {

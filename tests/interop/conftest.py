@@ -1,0 +1,29 @@
+from collections.abc import Iterator
+
+import pytest
+
+pytest.register_assert_rewrite("conversation")
+
+from conversation import Conversation  # noqa: E402
+from dialects import DIALECTS, Dialect  # noqa: E402
+from sidecar import Sidecar  # noqa: E402
+
+
+def pytest_make_parametrize_id(val: object) -> str | None:
+    return val.name if isinstance(val, Dialect) else None
+
+
+@pytest.fixture(scope="session")
+def memcar(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Sidecar]:
+    with Sidecar(tmp_path_factory.mktemp("data")) as sidecar:
+        yield sidecar
+
+
+@pytest.fixture(params=DIALECTS)
+def dialect(request: pytest.FixtureRequest) -> Dialect:
+    return request.param
+
+
+@pytest.fixture
+def chat(memcar: Sidecar, dialect: Dialect) -> Conversation:
+    return Conversation(memcar, dialect)
