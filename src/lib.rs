@@ -5,6 +5,7 @@ pub mod cli;
 mod api;
 mod condense;
 mod documents;
+mod formats;
 mod graph;
 mod journal;
 mod memory;

@@ -8,7 +8,11 @@ use prost::Message as _;
 use tonic::Status;
 
 use super::{
-    convert::{self, message},
+    convert::{
+        self,
+        incoming::{Incoming, Wire},
+        message,
+    },
     field,
     page::{self, PAGE_BYTES},
     service::Service,
@@ -26,8 +30,13 @@ impl Service {
     ) -> Result<pb::AppendMessagesResponse, Status> {
         let request = convert::request_id("AppendMessages", &wire.request_id, &wire)?;
         let (user, session) = convert::session_scope(wire.scope)?;
-        let (from, clock) = (message::continuation(wire.after_message_id, wire.from_start)?, Timestamp::now());
-        let append = Append { session, from, messages: message::drafts(wire.messages, clock)?, clock, request };
+        let pb::AppendMessagesRequest {
+            messages, provider_messages, whole_history, after_message_id, from_start, ..
+        } = wire;
+        let (incoming, clock) =
+            (Wire { messages, provider_messages, whole_history, after_message_id, from_start }, Timestamp::now());
+        let Incoming { from, messages, .. } = incoming.read(clock)?;
+        let append = Append { session, from, messages, clock, request };
         let (appended, revision) =
             self.memory.with_user(&user, |user| Ok((user.append(append)?, user.revision()))).await?;
         Ok(pb::AppendMessagesResponse {

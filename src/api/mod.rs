@@ -8,6 +8,7 @@ mod facts;
 mod field;
 mod graph;
 mod history;
+mod http;
 mod messages;
 mod originals;
 mod page;

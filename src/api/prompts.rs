@@ -1,20 +1,27 @@
 //! The RPCs that build a prompt, or count as it does.
 
+use std::mem::take;
+
 use jiff::Timestamp;
 use tokio::task::block_in_place;
 use tonic::Status;
 
 use super::{
-    convert::{self, document, message, prompt as convert_prompt},
+    convert::{
+        self, document,
+        incoming::{self, Incoming, Wire},
+        message, prompt as convert_prompt,
+    },
     field::{self, Invalid},
     service::Service,
 };
 use crate::{
+    formats::Surround,
     memory::{Append, Compact, RequestId, Steering},
     pb,
     prompt::{self, Request},
-    session::Draft,
-    text::Tokens,
+    session::{Draft, Format},
+    text::{Tokenizer, Tokens},
 };
 
 impl Service {
@@ -65,6 +72,17 @@ impl Service {
         let clock = Timestamp::now();
         let now = field::time("now", wire.now)?.unwrap_or(clock);
         let documents = document::for_prompt(&mut wire, &self.defaults.collections, now)?;
+        let incoming = Wire {
+            messages: take(&mut wire.messages),
+            provider_messages: wire.provider_messages.take(),
+            whole_history: wire.whole_history,
+            after_message_id: take(&mut wire.after_message_id),
+            from_start: wire.from_start,
+        };
+        let Incoming { from, messages, system, provider } = incoming.read(now)?;
+        let (format, surround) = provider.unzip();
+        let format = wire.output_format.map_or(Ok(format), |wire| incoming::format("output_format", wire))?;
+        complete(&mut wire, system, surround.as_ref())?;
         let limit = convert_prompt::limit(&wire);
         let (user, session) = convert::session_scope(wire.scope)?;
         let policies = self.defaults.policies.current();
@@ -72,17 +90,13 @@ impl Service {
             "" => policies.of_tenant(&user.tenant),
             name => policies.named(name).ok_or_else(|| Invalid::new("policy", "names no policy of this server"))?,
         };
-        let append = Append {
-            session: session.clone(),
-            from: message::continuation(wire.after_message_id, wire.from_start)?,
-            messages: message::drafts(wire.messages, now)?,
-            clock,
-            request: request_id.filter(|_| !wire.preview),
-        };
+        let append =
+            Append { session: session.clone(), from, messages, clock, request: request_id.filter(|_| !wire.preview) };
         let request = Request {
             session,
             system: wire.system,
             tools: wire.tools,
+            framing: format.map_or(Tokens::ZERO, Format::framing),
             result_caps: convert_prompt::result_caps(wire.result_caps)?,
             turn_context: wire.turn_context,
             now,
@@ -90,13 +104,41 @@ impl Service {
             documents,
             budget: limit?.into(),
             policy: policy.clone(),
-            tokenizer: convert_prompt::tokenizer(&wire.model, wire.encoding)?,
+            tokenizer: match format {
+                Some(format) if !format.is_openai() => {
+                    Tokenizer::of_unknown_model(convert_prompt::encoding(wire.encoding)?)
+                }
+                _ => convert_prompt::tokenizer(&wire.model, wire.encoding)?,
+            },
             model: wire.model,
             reported: (wire.reported_prompt_tokens > 0).then_some(Tokens(wire.reported_prompt_tokens)),
         };
         let steering = Steering { mode: convert_prompt::mode(wire.mode)?, compact, preview: wire.preview };
-        Ok(self.memory.build_prompt(&user, append, &request, steering).await?.into())
+        let built = self.memory.build_prompt(&user, append, &request, steering).await?;
+        let Some(provider_json) = format.map(|format| format.write(&built.prompt, surround.as_ref())) else {
+            return Ok(built.into());
+        };
+        Ok(pb::BuildPromptResponse { provider_json, messages: Vec::new(), origins: Vec::new(), ..built.into() })
     }
+}
+
+/// Gives the request what came with its messages.
+fn complete(wire: &mut pb::BuildPromptRequest, system: String, surround: Option<&Surround>) -> Result<(), Invalid> {
+    if !wire.system.is_empty() && !system.is_empty() && wire.system != system {
+        return Err(Invalid::new("system", "is given twice: the messages bring another system text"));
+    }
+    if wire.system.is_empty() {
+        wire.system = system;
+    }
+    if let Some(Surround { tools, model, .. }) = surround {
+        if wire.tools.is_empty() {
+            wire.tools.clone_from(tools);
+        }
+        if wire.model.is_empty() {
+            wire.model.clone_from(model);
+        }
+    }
+    Ok(())
 }
 
 fn required(prompt: Option<pb::BuildPromptRequest>) -> Result<pb::BuildPromptRequest, Invalid> {

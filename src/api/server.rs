@@ -10,6 +10,7 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
+use prost_reflect::DescriptorPool;
 use tokio::net::{TcpListener, UnixListener};
 use tokio_stream::wrappers::UnixListenerStream;
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
@@ -19,7 +20,7 @@ use tonic::{
 };
 use tonic_health::ServingStatus;
 
-use super::{Defaults, MAX_REQUEST_BYTES, admin, service::Service, size_limit};
+use super::{Defaults, MAX_REQUEST_BYTES, admin, http, service::Service, size_limit};
 use crate::{
     memory::Memory,
     pb::memory_service_server::{MemoryServiceServer, SERVICE_NAME},
@@ -34,6 +35,8 @@ const FLOW_WINDOW: u32 = 4 << 20;
 pub struct Listeners {
     pub api: TcpListener,
     pub admin: TcpListener,
+    /// The names under which the API may be called over HTTP.
+    pub hosts: Vec<String>,
     socket: Option<(UnixListener, SocketFile)>,
 }
 
@@ -53,6 +56,7 @@ impl Listeners {
             admin: TcpListener::bind(admin)
                 .await
                 .with_context(|| format!("cannot listen on {admin} (--admin-listen)"))?,
+            hosts: Vec::new(),
             socket: None,
         })
     }
@@ -84,6 +88,9 @@ pub async fn serve(
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
     let _expiry = AbortOnDropHandle::new(tokio::spawn(memory.clone().expire_sessions(defaults.policies.clone())));
+    let mut descriptors = DescriptorPool::decode(DESCRIPTORS)?;
+    descriptors.decode_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)?;
+    let gateway = http::Gateway { descriptors, hosts: listeners.hosts };
     let routes: Routes = Routes::new(
         MemoryServiceServer::new(Service { memory, defaults }).max_decoding_message_size(MAX_REQUEST_BYTES),
     )
@@ -92,9 +99,11 @@ pub async fn serve(
     .add_service(reflection().build_v1alpha()?)
     .into_axum_router()
     .layer(axum::middleware::map_response(size_limit::explain))
+    .layer(axum::middleware::from_fn_with_state(Arc::new(gateway), http::translate))
     .into();
     let server = || {
         Server::builder()
+            .accept_http1(true)
             .initial_stream_window_size(FLOW_WINDOW)
             .initial_connection_window_size(2 * FLOW_WINDOW)
             .add_routes(routes.clone())

@@ -13,7 +13,7 @@ use crate::{
     prompt,
 };
 
-fn status(code: Code, reason: &str, message: impl ToString) -> Status {
+pub fn status(code: Code, reason: &str, message: impl ToString) -> Status {
     Status::with_error_details(
         code,
         message.to_string(),
@@ -68,7 +68,7 @@ impl From<Error> for Status {
             Error::PromptNotFound => (Code::NotFound, "PROMPT_NOT_FOUND"),
             Error::TopicNotFound => (Code::NotFound, "TOPIC_NOT_FOUND"),
             Error::RevisionNotFound => (Code::NotFound, "REVISION_NOT_FOUND"),
-            Error::StateTooLarge { .. } => (Code::InvalidArgument, "INVALID_FIELD"),
+            Error::StateTooLarge { .. } | Error::Malformed(_) => (Code::InvalidArgument, "INVALID_FIELD"),
             Error::FactNotFound { .. } => (Code::NotFound, "FACT_NOT_FOUND"),
             Error::EntityNotFound { .. } => (Code::NotFound, "ENTITY_NOT_FOUND"),
             Error::UserExists => (Code::AlreadyExists, "USER_EXISTS"),

@@ -10,6 +10,7 @@ mod fit;
 mod import;
 mod json_lines;
 mod labelled;
+mod mcp;
 mod placement;
 mod prompt;
 mod search;
@@ -28,6 +29,8 @@ use clap::Parser;
 enum Command {
     /// Run the sidecar
     Serve(serve::Args),
+    /// Offer one user's memory as MCP tools, over standard input and output
+    Mcp(mcp::Args),
     /// Check a policy file, or show what it comes to
     Config(config::Args),
     /// Play a short story through a throwaway server, and print the prompt that it ends in
@@ -70,6 +73,7 @@ pub fn main() -> ExitCode {
 async fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Serve(args) => serve::run(args).await,
+        Command::Mcp(args) => mcp::run(args).await,
         Command::Config(args) => config::run(args),
         Command::Demo(args) => demo::run(args).await,
         Command::Import(args) => import::run(args).await,

@@ -54,6 +54,9 @@ pub struct Args {
     /// The address of the API, gRPC health and reflection
     #[arg(long, env = "MEMCAR_LISTEN", value_name = "ADDR", default_value = DEFAULT_LISTEN, value_parser = address)]
     listen: SocketAddr,
+    /// The host names, beside localhost and addresses, under which the API may be called over HTTP
+    #[arg(long, env = "MEMCAR_HTTP_HOSTS", value_name = "NAMES", value_delimiter = ',')]
+    http_hosts: Vec<String>,
     /// The address of the probes
     #[arg(long, env = "MEMCAR_ADMIN_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7412", value_parser = address)]
     admin_listen: SocketAddr,
@@ -166,6 +169,7 @@ impl Running {
         let _ = tokio::time::timeout(MODEL_WAIT, embedder.settled()).await;
 
         let mut listeners = Listeners::bind(args.listen, args.admin_listen).await?;
+        listeners.hosts.clone_from(&args.http_hosts);
         if let Some(path) = &args.socket {
             listeners.bind_socket(path)?;
         } else if let Err(error) = listeners.bind_socket(&directory.join("memcar.sock")) {

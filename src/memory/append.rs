@@ -5,8 +5,13 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{Error, RequestId, User, user::Seen};
+use super::{
+    Error, RequestId, User,
+    align::{News, Resent},
+    user::Seen,
+};
 use crate::{
+    formats::Input,
     journal::Record,
     prompt::{WRITTEN_BY_MEMCAR, stands_for},
     session::{Checkpoint, Draft, Message, Revision, Role, SessionId},
@@ -19,6 +24,8 @@ pub enum Continue {
     FromHead,
     FromStart,
     After(String),
+    /// The last known one of a whole history, which is this or else the request's messages.
+    Aligned(Option<Input>),
 }
 
 #[derive(Debug)]
@@ -45,6 +52,7 @@ pub(super) struct Staged<'u> {
     after: Revision,
     checkpoint: Checkpoint,
     records: Vec<Record>,
+    resent: Option<Resent>,
 }
 
 impl User {
@@ -66,12 +74,17 @@ impl User {
     }
 
     pub(super) fn stage(&mut self, append: Append) -> Result<(Staged<'_>, Appended), Error> {
-        let Append { session, from, messages, clock, .. } = append;
+        let Append { session, from, mut messages, clock, .. } = append;
         let (after, checkpoint) = (self.revision, self.transcript.checkpoint(&session));
-        let mut staged = Staged { user: self, session, after, checkpoint, records: Vec::new() };
+        let mut staged = Staged { user: self, session, after, checkpoint, records: Vec::new(), resent: None };
         let mut head = match &from {
             Continue::FromHead => staged.head(),
             Continue::FromStart => None,
+            Continue::Aligned(input) => {
+                let News { after, messages: new } = staged.user.news(&staged.session, input.as_ref(), messages)?;
+                messages = new;
+                after
+            }
             Continue::After(id) => {
                 Some(staged.find(id).ok_or(Error::MessageNotFound { field: "after_message_id" })?.revision)
             }
@@ -117,6 +130,9 @@ impl User {
         if head != staged.head() {
             staged.apply(Record::HeadMoved { session: staged.session.clone(), head })?;
         }
+        if let Continue::Aligned(Some(input)) = &from {
+            staged.resent = Resent::of(input, head);
+        }
         Ok((staged, appended))
     }
 
@@ -129,7 +145,7 @@ impl User {
         digest: Digest,
         stored: Timestamp,
     ) -> Arc<Message> {
-        let call_ids = body.calls.iter().map(|call| call.id.clone()).collect();
+        let call_ids = header.call_ids(&body);
         let is_text_only = body.calls.is_empty() && body.parts.is_empty();
         let body = self.stow(Arc::new(body), digest);
         Arc::new(Message {
@@ -157,6 +173,7 @@ impl Staged<'_> {
         let receipt = request.map(|request| request.receipt(Some(&self.session), &appended.message_ids));
         let mut records = std::mem::take(&mut self.records);
         records.extend(prompt.into_iter().chain(receipt));
+        self.user.resent.extend(self.resent.map(|resent| (self.session.clone(), resent)));
         self.user.commit_replacing(self.after, records, Vec::new())
     }
 

@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::{
     Error, RequestId, User,
+    align::likeness,
     user::{Seen, thread_key},
 };
 use crate::{
@@ -123,7 +124,7 @@ impl User {
         let (tainted, ended_epochs) = tainted_prompts(&spared, &loss);
         let derived = spared.iter().filter(|(_, record)| loss.underlies(record)).map(|(at, _)| *at);
         let erased_records = loss.records.iter().copied().chain(tainted).chain(derived).sorted().collect();
-        let mut tombstone = Tombstone { erased: identities(&doomed), ended_epochs, ..Tombstone::default() };
+        let mut tombstone = Tombstone { erased: self.identities(&doomed), ended_epochs, ..Tombstone::default() };
         let mut heads = Vec::new();
         match target {
             Target::Messages(_) => (tombstone.spliced, heads) = self.splice(&loss),
@@ -211,6 +212,22 @@ impl User {
         (heirs.into_iter().sorted().collect(), heads)
     }
 
+    fn identities(&self, records: &[&(Revision, Record)]) -> Vec<Digest> {
+        let mut identities = Vec::new();
+        for (_, record) in records {
+            match record {
+                Record::Message(message) => {
+                    // A damaged body must not keep its message from being erased.
+                    let body = self.blobs.read(&message.body).unwrap_or_default();
+                    identities.extend([message.identity(), likeness(&message.session, &message.header, &body)]);
+                }
+                Record::Receipt(receipt) => identities.push(Receipt::identity(receipt.request, receipt.fingerprint)),
+                _ => {}
+            }
+        }
+        identities
+    }
+
     /// Where in their messages these statements stand.
     fn words_of(&self, statements: &[&Fact]) -> Result<Vec<(Revision, Range<u32>)>, Error> {
         let mut words = Vec::new();
@@ -225,15 +242,6 @@ impl User {
         }
         Ok(words)
     }
-}
-
-fn identities(records: &[&(Revision, Record)]) -> Vec<Digest> {
-    let identity = |(_, record): &&(Revision, Record)| match record {
-        Record::Message(message) => Some(message.identity()),
-        Record::Receipt(receipt) => Some(Receipt::identity(receipt.request, receipt.fingerprint)),
-        _ => None,
-    };
-    records.iter().filter_map(identity).collect()
 }
 
 /// The prompt records that must go, and the threads whose running epoch is among them.

@@ -2,6 +2,7 @@
 //!
 //! One user's memory is the unit of everything: it has its own lock, is loaded on demand, and is evicted whole.
 
+mod align;
 mod append;
 mod background;
 mod cache;
@@ -84,6 +85,8 @@ pub enum Error {
     UserExists,
     #[error("handle names no original of this user")]
     HandleNotFound,
+    #[error(transparent)]
+    Malformed(#[from] crate::formats::Malformed),
     #[error(transparent)]
     Prompt(#[from] crate::prompt::Error),
     #[error(transparent)]

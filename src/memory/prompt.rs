@@ -57,7 +57,7 @@ impl Memory {
             let mut threads =
                 named.map(Some).chain([None]).map(|topic| user.transcript.thread(&request.session, topic));
             !request.documents.collections.is_empty()
-                || !matches!(append.from, Continue::FromHead)
+                || (!matches!(append.from, Continue::FromHead) && user.has_cited_documents)
                 || threads.any(|thread| user.last_epoch(&thread).is_some_and(Epoch::cites_documents))
         };
         let has_llm = self.llm.is_some();

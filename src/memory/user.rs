@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::Error;
+use super::{Error, align::Resent};
 use crate::{
     graph::Graph,
     journal::{self, Commit, Journal, Receipt, Record, Tombstone, UserKey},
@@ -68,6 +68,7 @@ pub struct User {
     pub(super) controls: HashMap<SessionId, Controls>,
     /// By [`thread_key`].
     pub(super) epochs: HashMap<Digest, RunningEpoch>,
+    pub(super) resent: HashMap<SessionId, Resent>,
     /// What a model has yet to summarise.
     pub(super) due: HashMap<Thread, Due>,
     /// The newest tombstone. Background work that began before it may rest on something erased.
@@ -79,6 +80,8 @@ pub struct User {
     receipts: HashMap<Digest, (Revision, Receipt)>,
     /// The sections that prompts have shown, by digest.
     sections: HashSet<Digest>,
+    /// Whether any prompt has, so that a branch might come back to one that needs the tenant's shelf.
+    pub(super) has_cited_documents: bool,
     record_bytes: usize,
     /// Whether the journal may say something else, so that this must be loaded anew.
     pub(super) is_stale: bool,
@@ -98,6 +101,7 @@ impl User {
             library: Library::default(),
             controls: HashMap::default(),
             epochs: HashMap::default(),
+            resent: HashMap::default(),
             due: HashMap::default(),
             erased_at: Revision::default(),
             backlog: Vec::new(),
@@ -105,6 +109,7 @@ impl User {
             erased: HashSet::default(),
             receipts: HashMap::default(),
             sections: HashSet::default(),
+            has_cited_documents: false,
             record_bytes: 0,
             is_stale: false,
             model: None,
@@ -255,6 +260,7 @@ impl User {
             Record::Synonyms(synonyms) => self.library.shelf.set_synonyms(synonyms),
             Record::Prompt(advance) => {
                 self.sections.extend(advance.section_texts().map(|text| Digest::of([text])));
+                self.has_cited_documents |= advance.quoted().any(|source| source.document().is_some());
                 let running = self.epochs.entry(thread_key(&advance.thread())).or_default();
                 self.record_bytes -= running.epoch.bytes();
                 running.epoch.apply(advance);
@@ -350,7 +356,10 @@ fn weight(record: &Record) -> usize {
     match record {
         Record::Message(message) | Record::Original(message) => {
             let metadata: usize = message.header.metadata.iter().map(|(key, value)| key.len() + value.len() + 64).sum();
-            RECORD_BYTES + metadata + message.body.inline.as_ref().map_or(0, |body| body.bytes())
+            RECORD_BYTES
+                + metadata
+                + message.header.shape.as_ref().map_or(0, |shape| shape.root.bytes())
+                + message.body.inline.as_ref().map_or(0, |body| body.bytes())
         }
         Record::Control { control, .. } => 64 + control.bytes(),
         Record::Document(document) => RECORD_BYTES + document.bytes(),

@@ -206,6 +206,9 @@ pub struct State {
     pub preamble: Digest,
     /// Thinking up to here was signed over another prefix, and stays out.
     pub thinking_after: Revision,
+    /// The newest message at that time, if a tool loop that thinks was running.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub closed_through: Option<Revision>,
     /// The newest message that the session had, on any branch.
     pub newest: Revision,
     /// The pinned facts that the newest note had no room for.

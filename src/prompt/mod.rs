@@ -48,7 +48,7 @@ pub use policy::Policy;
 pub use recollection::{Library, Reader, Recollection, Surroundings};
 pub use render::{Kind, Prompt, Shown, WRITTEN_BY_MEMCAR, stands_for};
 pub use results::{MemoryTool, ResultCap};
-pub use section::is_section;
+pub use section::{is_section, neutralise};
 
 use self::{
     budget::Room,
@@ -56,7 +56,7 @@ use self::{
     policy::Shares,
 };
 use crate::{
-    session::{Message, Revision, Role, SessionId, Thread, Turn, Unreadable, newer_than, turns},
+    session::{Message, PartKind, Revision, Role, SessionId, Shape, Thread, Turn, Unreadable, newer_than, turns},
     text::{Digest, Encoding, Margin, Tokenizer, Tokens},
 };
 
@@ -65,6 +65,8 @@ pub struct Request {
     pub session: SessionId,
     pub system: String,
     pub tools: Vec<String>,
+    /// What the output format may add to a prompt.
+    pub framing: Tokens,
     /// By the name of the tool.
     pub result_caps: BTreeMap<String, ResultCap>,
     pub turn_context: String,
@@ -107,6 +109,8 @@ pub struct Builder<'a> {
     /// The thread's turns.
     path: &'a [Revision],
     system: String,
+    /// Of the one stored message that the system text is, if it is that.
+    system_shape: Option<Arc<Shape>>,
     /// The last of the system messages that open the session, which are never part of the window.
     system_through: Option<Revision>,
     encoding: Encoding,
@@ -152,13 +156,19 @@ impl<'a> Builder<'a> {
             path: memory.transcript.turns(&thread),
             thread,
             system,
+            system_shape: leading
+                .iter()
+                .exactly_one()
+                .ok()
+                .filter(|_| request.system.is_empty())
+                .and_then(|it| it.header.shape.clone()),
             system_through: leading.last().map(|message| message.revision),
             encoding,
             calibration,
             margin,
             system_tokens,
             tool_tokens,
-            room: budget.room(margin, system_tokens + tool_tokens + cost::REPLY),
+            room: budget.room(margin, system_tokens + tool_tokens + request.framing + cost::REPLY),
             offers_expand: MemoryTool::Expand.is_among(&request.tools),
             task_query: OnceCell::new(),
         })
@@ -269,6 +279,7 @@ impl<'a> Builder<'a> {
             decision: next.state.decision,
             preamble: self.preamble_digest(),
             thinking_after: next.state.thinking_after,
+            closed_through: self.closed_through(&next),
             newest: session.and_then(|session| session.stored().last().copied()).unwrap_or_default(),
             omitted_pinned: next.state.omitted_pinned,
             budget: self.request.budget.working,
@@ -288,6 +299,28 @@ impl<'a> Builder<'a> {
             steps: next.steps[kept.unwrap_or(0)..].to_vec(),
             references: Vec::new(),
         }
+    }
+
+    /// Stays the same for as long as no more thinking is removed.
+    fn closed_through(&self, next: &Epoch) -> Option<Revision> {
+        let cut = next.state.thinking_after;
+        if let Some(last) = self.last.filter(|last| last.state.thinking_after == cut) {
+            return last.state.closed_through;
+        }
+        let newest = self
+            .memory
+            .transcript
+            .resolve(self.path)
+            .next_back()
+            .filter(|it| it.is(Role::Tool) && it.revision <= cut)?;
+        let thinks = |message: &&Message| {
+            let body = (!message.is_text_only).then(|| self.memory.bodies.read(&message.body).ok()).flatten();
+            body.is_some_and(|body| body.parts.iter().any(|part| part.kind == PartKind::Thinking))
+        };
+        // A model that thinks does so at least as a loop begins.
+        let first = self.after(self.task().map(|task| task.revision)).find(|it| it.is(Role::Assistant));
+        let shown = next.pieces().any(|piece| piece.tokens(Revision::default()) > piece.tokens);
+        (shown || first.as_ref().is_some_and(thinks)).then_some(newest.revision)
     }
 
     /// The messages of the thread that follow `revision`.
@@ -312,7 +345,7 @@ impl<'a> Builder<'a> {
     }
 
     fn preamble_tokens(&self) -> Tokens {
-        self.system_tokens + self.tool_tokens + cost::REPLY
+        self.system_tokens + self.tool_tokens + self.request.framing + cost::REPLY
     }
 
     fn preamble_digest(&self) -> Digest {

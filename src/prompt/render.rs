@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     graph::Resolved,
-    session::{Body, Message, PartKind, Revision, Role, Unreadable},
+    session::{Body, Header, Message, PartKind, Revision, Role, Shape, Unreadable},
     text::Tokens,
 };
 
@@ -45,15 +45,34 @@ pub struct Shown {
     pub name: String,
     pub tool_call_id: String,
     pub body: Body,
+    /// None where the body no longer fits it.
+    pub shape: Option<Arc<Shape>>,
+    pub has_shortened_calls: bool,
     pub kind: Kind,
     pub tokens: Tokens,
     pub sources: Vec<Source>,
 }
 
 impl Shown {
+    /// A message as it is stored.
+    pub fn of(header: &Header, body: Body) -> Self {
+        Self {
+            id: header.id.clone(),
+            role: header.role,
+            name: header.name.clone(),
+            tool_call_id: header.tool_call_id.clone(),
+            body,
+            shape: header.shape.clone().filter(|_| !header.is_interrupted),
+            has_shortened_calls: false,
+            kind: Kind::Verbatim,
+            tokens: Tokens::ZERO,
+            sources: Vec::new(),
+        }
+    }
+
     fn written(id: impl std::fmt::Display, role: Role, text: &str, kind: Kind, tokens: Tokens) -> Self {
-        let (id, body) = (format!("{WRITTEN_BY_MEMCAR}{id}"), Body::of_text(text));
-        Self { id, role, name: String::new(), tool_call_id: String::new(), body, kind, tokens, sources: Vec::new() }
+        let header = Header { id: format!("{WRITTEN_BY_MEMCAR}{id}"), role, ..Header::default() };
+        Self { kind, tokens, ..Self::of(&header, Body::of_text(text)) }
     }
 }
 
@@ -75,6 +94,8 @@ pub struct Prompt {
     pub decision: Option<Decision>,
     pub notice: Option<Notice>,
     pub references: Vec<Resolved>,
+    /// The newest message of a tool loop that lost its thinking while it ran.
+    pub closed_through: Option<Revision>,
 }
 
 /// Gives each call of a prompt an id of its own, which some providers demand. Earlier ids never depend on later ones.
@@ -114,7 +135,8 @@ impl Builder<'_> {
         let epoch = self.advanced(advance);
         let mut messages = Vec::new();
         if !self.system.is_empty() {
-            messages.push(Shown::written("system", Role::System, &self.system, Kind::System, self.system_tokens));
+            let system = Shown::written("system", Role::System, &self.system, Kind::System, self.system_tokens);
+            messages.push(Shown { shape: self.system_shape.clone(), ..system });
         }
         let is_shown = |piece: &&Piece| is_shown(&epoch, piece);
         let system_messages = messages.len();
@@ -140,6 +162,7 @@ impl Builder<'_> {
             cause: advance.cause,
             mode: epoch.state.mode,
             decision: epoch.state.decision,
+            closed_through: epoch.state.closed_through,
             references: advance.references.clone(),
             notice: advance.opening.as_ref().map(|opening| self.notice(opening)).transpose()?.flatten(),
             omitted_messages: epoch.omitted_messages(),
@@ -203,16 +226,19 @@ impl Recollection<'_> {
                 let is_as_stored = shortened.is_none()
                     && parts == body.parts.len()
                     && !has_new_ids
+                    && !header.is_interrupted
                     && tool_call_id == header.tool_call_id;
+                let shown = Shown::of(header, body);
+                let keeps_text = shortened.as_ref().is_none_or(|it| it.text.is_none());
                 Shown {
-                    id: if is_as_stored { header.id.clone() } else { format!("{FORM_OF}{}", source.0) },
-                    role: header.role,
-                    name: header.name.clone(),
+                    id: if is_as_stored { shown.id } else { format!("{FORM_OF}{}", source.0) },
                     tool_call_id,
-                    body,
+                    shape: shown.shape.filter(|shape| keeps_text || shape.takes_any_text),
+                    has_shortened_calls: shortened.as_ref().is_some_and(|it| !it.arguments.is_empty()),
                     kind: if shortened.is_some() { Kind::Condensed } else { Kind::Verbatim },
                     tokens,
                     sources: vec![Source::Message(*source)],
+                    ..shown
                 }
             }
         })
@@ -220,7 +246,7 @@ impl Recollection<'_> {
 
     fn shown_body(&self, source: Revision, shortened: Option<&Shortened>) -> Result<(&Message, Body), Error> {
         let message = self.transcript.get(source).ok_or_else(|| Unreadable(format!("no message at {source:?}")))?;
-        let read = || self.bodies.read(&message.body).map(Arc::unwrap_or_clone);
+        let read = || self.bodies.present(message).map(Arc::unwrap_or_clone);
         let Some(Shortened { text, arguments, without_parts, .. }) = shortened else { return Ok((message, read()?)) };
         // A condensed result is shown on every turn, and its original may be megabytes.
         let mut body = if text.is_some() && message.is_text_only { Body::default() } else { read()? };

@@ -37,6 +37,7 @@ impl Recollection<'_> {
             omitted_pinned: 0,
             omitted_messages: epoch.omitted_messages(),
             decision: epoch.state.decision,
+            closed_through: epoch.state.closed_through,
             references: advance.references.clone(),
             notice: None,
             mode: epoch.state.mode,

@@ -151,7 +151,7 @@ impl Shaper<'_, '_> {
     }
 
     fn size<'t>(&self, message: &'t Message, answers: Option<usize>) -> Result<Weighed<'t>, Error> {
-        let (body, encoding) = (self.0.memory.bodies.read(&message.body)?, self.0.encoding);
+        let (body, encoding) = (self.0.memory.bodies.present(message)?, self.0.encoding);
         // A count that stops above every cap and limit decides the same as a full one.
         let count = |text: &str| encoding.count_up_to(text, self.0.room.ceiling.max(self.0.usual_result()));
         let (thinking, parts): (Vec<_>, Vec<_>) = body.parts.iter().partition(|part| part.kind == PartKind::Thinking);

@@ -5,9 +5,10 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{SessionId, Topic};
+use super::{SessionId, Shape, Topic};
 use crate::text::Digest;
 
+const INTERRUPTED: &str = "[interrupted]";
 const GAP: &str = "[…]";
 
 /// A position in one user's journal, from 1. It names the record there for good: revisions are never reused.
@@ -127,6 +128,15 @@ pub trait Bodies {
         stowed.inline.clone().map_or_else(|| self.blob(stowed.digest), Ok)
     }
 
+    /// A message's body as a window has it. Half a call cannot be answered, and half a thought has no signature.
+    fn present(&self, message: &Message) -> Result<Arc<Body>, Unreadable> {
+        let body = self.read(&message.body)?;
+        if !message.header.is_interrupted {
+            return Ok(body);
+        }
+        Ok(Arc::new(Body::of_text(format!("{}\n{INTERRUPTED}", body.text).trim_start())))
+    }
+
     /// A message's body as memory holds it: with a gap, of the same length, for the words of each deleted fact.
     fn recall(&self, message: &Message) -> Result<Arc<Body>, Unreadable> {
         let mut body = self.read(&message.body)?;
@@ -161,11 +171,21 @@ pub struct Header {
     pub topic: Option<Topic>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_notification: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_interrupted: bool,
+    /// None for a message that came in no provider's format, or was plain in it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shape: Option<Arc<Shape>>,
 }
 
 impl Header {
     pub fn speaker(&self) -> &str {
         if self.name.is_empty() { self.role.label() } else { &self.name }
+    }
+
+    /// The ids of the calls that results can answer.
+    pub fn call_ids(&self, body: &Body) -> Vec<String> {
+        body.calls.iter().filter(|_| !self.is_interrupted).map(|call| call.id.clone()).collect()
     }
 
     /// What makes two messages the same one. Time and metadata are left out, because a retry may stamp them anew.

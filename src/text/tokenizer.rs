@@ -46,7 +46,12 @@ impl Tokenizer {
             Some(Known::Cl100kBase) => Some(Encoding::Cl100k),
             _ => model.is_empty().then_some(Encoding::O200k),
         });
-        Self { encoding: exact.unwrap_or_default(), margin: exact.map_or(Margin::UNMEASURED, |_| Margin::NONE) }
+        Self::of_unknown_model(exact)
+    }
+
+    /// With a margin, unless the encoding is given.
+    pub fn of_unknown_model(encoding: Option<Encoding>) -> Self {
+        Self { encoding: encoding.unwrap_or_default(), margin: encoding.map_or(Margin::UNMEASURED, |_| Margin::NONE) }
     }
 
     pub fn context_window(model: &str) -> Option<Tokens> {

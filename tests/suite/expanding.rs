@@ -175,10 +175,10 @@ async fn each_provider_gets_the_tools_in_its_own_shape() {
     let pod = Pod::start().await;
 
     for (format, name, schema) in [
-        (ToolFormat::OpenaiChat, "/function/name", "/function/parameters"),
-        (ToolFormat::OpenaiResponses, "/name", "/parameters"),
-        (ToolFormat::Anthropic, "/name", "/input_schema"),
-        (ToolFormat::Gemini, "/name", "/parameters"),
+        (Format::OpenaiChat, "/function/name", "/function/parameters"),
+        (Format::OpenaiResponses, "/name", "/parameters"),
+        (Format::Anthropic, "/name", "/input_schema"),
+        (Format::Gemini, "/name", "/parameters"),
     ] {
         let request = GetToolDefinitionsRequest { format: format.into() };
         let tools = pod.client().get_tool_definitions(request).await.unwrap().into_inner().tools;

@@ -9,7 +9,7 @@ use crate::{
         page::PAGE_BYTES,
         time,
     },
-    memory::{Continue, Whole},
+    memory::Whole,
     pb,
     session::{Body, Draft, Header, Part, PartKind, Role, ToolCall},
 };
@@ -29,6 +29,9 @@ fn draft(message: pb::Message, now: Timestamp) -> Result<Draft, Invalid> {
     if role != Role::Tool && !message.tool_call_id.is_empty() {
         return Err(Invalid::new("tool_call_id", "is only for ROLE_TOOL"));
     }
+    if role != Role::Assistant && message.interrupted {
+        return Err(Invalid::new("interrupted", "is only for ROLE_ASSISTANT"));
+    }
     let is_text = role != Role::Tool && message.tool_calls.is_empty() && message.parts.is_empty();
     if message.notification && (!is_text || message.content.trim().is_empty()) {
         return Err(Invalid::new("notification", "needs content, and can have no ROLE_TOOL, tool_calls or parts"));
@@ -44,6 +47,8 @@ fn draft(message: pb::Message, now: Timestamp) -> Result<Draft, Invalid> {
         metadata: field::metadata(message.metadata)?,
         topic: message.topic.map(|topic| field::at_most("topic", topic.into(), NAME_BYTES)).transpose()?,
         is_notification: message.notification,
+        is_interrupted: message.interrupted,
+        shape: None,
     };
     let calls = field::each("tool_calls", message.tool_calls, |pb::ToolCall { id, name, arguments }| {
         Ok(ToolCall {
@@ -77,15 +82,6 @@ fn part(part: pb::Part) -> Result<Part, Invalid> {
     };
     let media_type = field::at_most("media_type", part.media_type, NAME_BYTES)?;
     Ok(Part { kind, media_type, data: part.data, token_count: part.token_count })
-}
-
-pub fn continuation(after_message_id: String, from_start: bool) -> Result<Continue, Invalid> {
-    match (after_message_id.is_empty(), from_start) {
-        (true, false) => Ok(Continue::FromHead),
-        (true, true) => Ok(Continue::FromStart),
-        (false, false) => Ok(Continue::After(after_message_id)),
-        (false, true) => Err(Invalid::new("from_start", "cannot be set together with after_message_id")),
-    }
 }
 
 impl From<Role> for pb::Role {
@@ -127,8 +123,20 @@ impl From<Body> for pb::Message {
 
 impl From<Whole> for pb::Message {
     fn from(Whole { message, body, parent_id }: Whole) -> Self {
-        let Header { id, role, name, tool_call_id, time, importance, source, metadata, topic, is_notification } =
-            message.header.clone();
+        let Header {
+            id,
+            role,
+            name,
+            tool_call_id,
+            time,
+            importance,
+            source,
+            metadata,
+            topic,
+            is_notification,
+            is_interrupted,
+            ..
+        } = message.header.clone();
         Self {
             id,
             role: pb::Role::from(role).into(),
@@ -142,6 +150,7 @@ impl From<Whole> for pb::Message {
             parent_id,
             topic: topic.map(|topic| topic.to_string()),
             notification: is_notification,
+            interrupted: is_interrupted,
             ..std::sync::Arc::unwrap_or_clone(body).into()
         }
     }

@@ -1,6 +1,7 @@
 //! Between the API's messages and the domain's types.
 
 pub mod document;
+pub mod incoming;
 pub mod message;
 pub mod prompt;
 pub mod search;

@@ -13,13 +13,16 @@ use crate::{
 
 const MAX_RESULT_CAPS: usize = 1_000;
 
-pub fn tokenizer(model: &str, encoding: i32) -> Result<Tokenizer, Invalid> {
-    let encoding = match encoding.try_into().map_err(|_| Invalid::new("encoding", "is not a known Encoding"))? {
+pub fn encoding(wire: i32) -> Result<Option<Encoding>, Invalid> {
+    Ok(match wire.try_into().map_err(|_| Invalid::new("encoding", "is not a known Encoding"))? {
         pb::Encoding::Unspecified => None,
         pb::Encoding::O200kBase => Some(Encoding::O200k),
         pb::Encoding::Cl100kBase => Some(Encoding::Cl100k),
-    };
-    Ok(Tokenizer::choose(field::at_most("model", model, NAME_BYTES)?, encoding))
+    })
+}
+
+pub fn tokenizer(model: &str, wire: i32) -> Result<Tokenizer, Invalid> {
+    Ok(Tokenizer::choose(field::at_most("model", model, NAME_BYTES)?, encoding(wire)?))
 }
 
 pub fn limit(request: &pb::BuildPromptRequest) -> Result<Limit, Invalid> {
@@ -162,6 +165,7 @@ impl From<Built> for pb::BuildPromptResponse {
             references: prompt.references.into_iter().zip(referents).map(resolved).collect(),
             decision: prompt.decision.map(Into::into),
             notice: prompt.notice.map(Into::into),
+            provider_json: String::new(),
             revision: revision.unwrap_or_default().0,
         }
     }

@@ -4,23 +4,23 @@ use serde_json::{Value, json};
 
 use crate::{
     api::field::Invalid,
-    pb::{self, ToolFormat},
+    pb::{self, Format},
     prompt::MemoryTool,
 };
 
 pub fn definitions(format: i32) -> Result<Vec<pb::ToolDefinition>, Invalid> {
-    let format = ToolFormat::try_from(format).map_err(|_| Invalid::new("format", "is not a known ToolFormat"))?;
+    let format = Format::try_from(format).map_err(|_| Invalid::new("format", "is not a known Format"))?;
     let define = |tool: MemoryTool| {
         let (name, (description, schema)) = (tool.name(), describe(tool));
         let function = json!({ "name": name, "description": description, "parameters": schema });
         let json = match format {
-            ToolFormat::Unspecified | ToolFormat::OpenaiChat => json!({ "type": "function", "function": function }),
+            Format::Unspecified | Format::OpenaiChat => json!({ "type": "function", "function": function }),
             // Strict is the default there, and would make every argument required.
-            ToolFormat::OpenaiResponses => json!({
+            Format::OpenaiResponses => json!({
                 "type": "function", "name": name, "description": description, "parameters": schema, "strict": false,
             }),
-            ToolFormat::Anthropic => json!({ "name": name, "description": description, "input_schema": schema }),
-            ToolFormat::Gemini => function,
+            Format::Anthropic => json!({ "name": name, "description": description, "input_schema": schema }),
+            Format::Gemini => function,
         };
         pb::ToolDefinition { name: name.into(), json: json.to_string() }
     };

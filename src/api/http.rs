@@ -1,0 +1,161 @@
+//! HTTP/JSON for every unary RPC. A request is turned into the gRPC one by the protos' descriptors, and passes through
+//! the same checks and handlers.
+
+use std::{net::IpAddr, sync::Arc};
+
+use axum::{
+    body::{Body, Bytes, to_bytes},
+    extract::{Request, State},
+    http::{HeaderMap, HeaderValue, Method, StatusCode, Version, header, request::Parts, uri::Authority},
+    middleware::Next,
+    response::{IntoResponse, Response},
+};
+use http_body_util::BodyExt;
+use prost::Message;
+use prost_reflect::{DescriptorPool, DynamicMessage, MethodDescriptor, SerializeOptions};
+use serde_json::json;
+use tonic::{Code, Status};
+use tonic_types::StatusExt;
+
+use super::{
+    MAX_REQUEST_BYTES,
+    status::{request_too_large, status},
+};
+
+const JSON: &str = "application/json";
+/// Base64 and escapes make JSON longer than the request that it stands for.
+const MAX_JSON_BYTES: usize = 2 * MAX_REQUEST_BYTES;
+/// A byte that says whether a gRPC message is compressed, and four for its length.
+const FRAME_HEADER: usize = 5;
+
+pub struct Gateway {
+    pub descriptors: DescriptorPool,
+    /// The names, beside `localhost` and addresses, under which the API may be called.
+    pub hosts: Vec<String>,
+}
+
+pub async fn translate(State(gateway): State<Arc<Gateway>>, request: Request, next: Next) -> Response {
+    // No web page can send this content type to another origin without asking first, nor read gRPC's trailers.
+    if media_type(request.headers()).starts_with("application/grpc") && request.version() == Version::HTTP_2 {
+        return next.run(request).await;
+    }
+    gateway.answer(request, next).await.unwrap_or_else(|status| refusal(&status))
+}
+
+impl Gateway {
+    async fn answer(&self, request: Request, next: Next) -> Result<Response, Status> {
+        let (mut head, body) = request.into_parts();
+        self.admit(&head)?;
+        let method = self.method(head.uri.path())?;
+        if head.method != Method::POST || !media_type(&head.headers).eq_ignore_ascii_case(JSON) {
+            return Err(status(
+                Code::InvalidArgument,
+                "NOT_JSON",
+                format!("send a POST with the header Content-Type: {JSON}"),
+            ));
+        }
+        let json = to_bytes(body, MAX_JSON_BYTES).await.map_err(|_| request_too_large())?;
+        let framed = framed(&method, &json)?;
+        head.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
+        head.headers.remove(header::CONTENT_LENGTH);
+
+        let (head, body) = next.run(Request::from_parts(head, framed.into())).await.into_parts();
+        let body = body.collect().await.map_err(|error| Status::from_error(error.into()))?;
+        let outcome = Status::from_header_map(body.trailers().unwrap_or(&head.headers));
+        if let Some(failure) = outcome.filter(|outcome| outcome.code() != Code::Ok) {
+            return Err(failure);
+        }
+        let json = unframed(&method, body.to_bytes()).map_err(|error| Status::internal(error.to_string()))?;
+        Ok(([(header::CONTENT_TYPE, JSON)], Body::from(json)).into_response())
+    }
+
+    /// Keeps out web pages: those of another origin, and those whose own name has been pointed at this address.
+    fn admit(&self, head: &Parts) -> Result<(), Status> {
+        let header = |name| head.headers.get(name).map(|value: &HeaderValue| value.to_str().unwrap_or_default());
+        let named = head.uri.authority().cloned().or_else(|| header(header::HOST)?.parse::<Authority>().ok());
+        let is_ours = |authority: &Authority| {
+            let host = authority.host();
+            host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
+                || self.hosts.iter().map(String::as_str).chain(["localhost"]).any(|own| own.eq_ignore_ascii_case(host))
+        };
+        let Some(authority) = named.filter(is_ours) else {
+            return Err(status(
+                Code::PermissionDenied,
+                "HOST_NOT_ALLOWED",
+                "the Host header names no host of --http-hosts",
+            ));
+        };
+        let is_same = |origin: &str| {
+            origin.split_once("://").is_some_and(|(_, own)| own.eq_ignore_ascii_case(authority.as_str()))
+        };
+        if header(header::ORIGIN).is_none_or(is_same) {
+            Ok(())
+        } else {
+            Err(status(
+                Code::PermissionDenied,
+                "ORIGIN_NOT_ALLOWED",
+                "a web page of another origin cannot call this API",
+            ))
+        }
+    }
+
+    fn method(&self, path: &str) -> Result<MethodDescriptor, Status> {
+        let find = |(service, name): (&str, &str)| {
+            self.descriptors.get_service_by_name(service)?.methods().find(|it| it.name() == name)
+        };
+        let method = path.trim_start_matches('/').split_once('/').and_then(find);
+        let unary = method.filter(|it| !it.is_client_streaming() && !it.is_server_streaming());
+        let problem = "this path names no unary RPC; one that does is /memcar.v1.MemoryService/BuildPrompt";
+        unary.ok_or_else(|| status(Code::NotFound, "NO_SUCH_RPC", problem))
+    }
+}
+
+fn media_type(headers: &HeaderMap) -> &str {
+    let value = headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
+    value.and_then(|value| value.split(';').next()).unwrap_or_default().trim()
+}
+
+fn framed(method: &MethodDescriptor, json: &[u8]) -> Result<Vec<u8>, Status> {
+    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json).trim_ascii();
+    let mut parser = serde_json::Deserializer::from_slice(if json.is_empty() { b"{}" } else { json });
+    let mut track = serde_path_to_error::Track::new();
+    let parsed =
+        DynamicMessage::deserialize(method.input(), serde_path_to_error::Deserializer::new(&mut parser, &mut track));
+    let request = parsed.and_then(|request| parser.end().map(|()| request)).map_err(|error| {
+        let cause = error.to_string();
+        status(Code::InvalidArgument, "INVALID_FIELD", format!("{}: {}", track.path(), crate::text::clip(&cause, 200)))
+    })?;
+    let mut framed = vec![0; FRAME_HEADER];
+    request.encode(&mut framed).map_err(|_| request_too_large())?;
+    let length = u32::try_from(framed.len() - FRAME_HEADER).map_err(|_| request_too_large())?;
+    framed[1..FRAME_HEADER].copy_from_slice(&length.to_be_bytes());
+    Ok(framed)
+}
+
+/// Fields keep the names that the protos and the docs give them.
+fn unframed(method: &MethodDescriptor, framed: Bytes) -> anyhow::Result<Vec<u8>> {
+    let response = DynamicMessage::decode(method.output(), framed.slice(FRAME_HEADER.min(framed.len())..))?;
+    let mut json = serde_json::Serializer::new(Vec::with_capacity(2 * framed.len()));
+    response.serialize_with_options(&mut json, &SerializeOptions::new().use_proto_field_name(true))?;
+    Ok(json.into_inner())
+}
+
+/// By the mapping in `google/rpc/code.proto`.
+fn refusal(failure: &Status) -> Response {
+    let (http, code) = match failure.code() {
+        Code::InvalidArgument | Code::OutOfRange => (StatusCode::BAD_REQUEST, "INVALID_ARGUMENT"),
+        Code::FailedPrecondition => (StatusCode::BAD_REQUEST, "FAILED_PRECONDITION"),
+        Code::Unauthenticated => (StatusCode::UNAUTHORIZED, "UNAUTHENTICATED"),
+        Code::PermissionDenied => (StatusCode::FORBIDDEN, "PERMISSION_DENIED"),
+        Code::NotFound => (StatusCode::NOT_FOUND, "NOT_FOUND"),
+        Code::AlreadyExists => (StatusCode::CONFLICT, "ALREADY_EXISTS"),
+        Code::Aborted => (StatusCode::CONFLICT, "ABORTED"),
+        Code::ResourceExhausted => (StatusCode::TOO_MANY_REQUESTS, "RESOURCE_EXHAUSTED"),
+        Code::Unavailable => (StatusCode::SERVICE_UNAVAILABLE, "UNAVAILABLE"),
+        Code::DataLoss => (StatusCode::INTERNAL_SERVER_ERROR, "DATA_LOSS"),
+        _ => (StatusCode::INTERNAL_SERVER_ERROR, "INTERNAL"),
+    };
+    let reason = failure.get_details_error_info().map(|info| info.reason);
+    let error = json!({ "error": { "status": code, "reason": reason, "message": failure.message() } });
+    (http, [(header::CONTENT_TYPE, JSON)], error.to_string()).into_response()
+}

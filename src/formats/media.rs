@@ -1,0 +1,118 @@
+//! Parts in a prompt: as they came in their own format, images and files converted for another, and the rest left out.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::{Value, value::RawValue};
+use strum::IntoEnumIterator;
+
+use super::json::Json;
+use crate::session::{Body, Format, Part, PartKind};
+
+/// The media type of a part whose data is a URL.
+const URL: &str = "text/uri-list";
+pub const PDF: &str = "application/pdf";
+
+/// The media type of a part whose data is a block of a provider's JSON.
+pub fn type_of(format: Format) -> &'static str {
+    match format {
+        Format::OpenAiChat => "application/vnd.openai.chat+json",
+        Format::OpenAiResponses => "application/vnd.openai.responses+json",
+        Format::Anthropic => "application/vnd.anthropic+json",
+        Format::Gemini => "application/vnd.gemini+json",
+    }
+}
+
+pub fn own(format: Format, part: &Part) -> Option<Json<'_>> {
+    let json = (part.media_type == type_of(format)).then(|| serde_json::from_slice::<&RawValue>(&part.data).ok())??;
+    Some(Json::raw(json.get()))
+}
+
+pub fn own_thinking(format: Format, body: &Body) -> impl Iterator<Item = Json<'_>> {
+    body.parts.iter().filter(|part| part.kind == PartKind::Thinking).filter_map(move |part| own(format, part))
+}
+
+/// The parts other than thinking. `convert` gives nothing for what cannot be sent here, and `text` then marks the gap.
+pub fn blocks<'a>(
+    format: Format,
+    body: &'a Body,
+    convert: impl Fn(Media) -> Option<Json<'a>>,
+    text: impl Fn(Json<'a>) -> Json<'a>,
+) -> impl Iterator<Item = Json<'a>> {
+    body.parts.iter().filter_map(move |part| match part.kind {
+        PartKind::Thinking => None,
+        PartKind::Provider => own(format, part),
+        PartKind::Image | PartKind::File => {
+            let gap = || text(format!("[{} omitted; the stored message is intact]", part.kind.label()).into());
+            Some(own(format, part).or_else(|| convert(Media::of(part)?)).unwrap_or_else(gap))
+        }
+    })
+}
+
+pub struct Media {
+    pub is_image: bool,
+    /// Empty if only a URL is known.
+    pub mime: String,
+    pub source: Source,
+}
+
+pub enum Source {
+    Base64(String),
+    Url(String),
+}
+
+impl Media {
+    /// Nothing for a file that is stored with its provider.
+    fn of(part: &Part) -> Option<Self> {
+        let is_image = part.kind == PartKind::Image;
+        let at_url = |url: &str| {
+            let (mime, source) = match url.strip_prefix("data:") {
+                Some(rest) => rest.split_once(";base64,").map(|(mime, data)| (mime, Source::Base64(data.into())))?,
+                None => ("", url.starts_with("http").then(|| Source::Url(url.into()))?),
+            };
+            Some(Self { is_image, mime: mime.into(), source })
+        };
+        if part.media_type == URL {
+            return at_url(std::str::from_utf8(&part.data).ok()?.trim());
+        }
+        if Format::iter().all(|format| part.media_type != type_of(format)) {
+            return Some(Self {
+                is_image,
+                mime: part.media_type.clone(),
+                source: Source::Base64(BASE64_STANDARD.encode(&part.data)),
+            });
+        }
+        let block: Value = serde_json::from_slice(&part.data).ok()?;
+        let first = |paths: &[&str]| paths.iter().find_map(|path| block.pointer(path)?.as_str());
+        let inline = first(&["/inlineData/data", "/inline_data/data"])
+            .or(first(&["/source/data"]).filter(|_| first(&["/source/type"]) == Some("base64")));
+        if let Some(data) = inline {
+            let mime = first(&[
+                "/source/media_type",
+                "/inlineData/mimeType",
+                "/inlineData/mime_type",
+                "/inline_data/mime_type",
+            ])?;
+            // Gemini's SDK writes the alphabet for URLs, which the others refuse.
+            return Some(Self {
+                is_image,
+                mime: mime.into(),
+                source: Source::Base64(data.replace('-', "+").replace('_', "/")),
+            });
+        }
+        let urls = ["/image_url/url", "/image_url", "/file/file_data", "/file_data", "/file_url", "/source/url"];
+        let googles =
+            first(&["/fileData/fileUri", "/file_data/file_uri"]).filter(|uri| !uri.contains(".googleapis.com/"));
+        at_url(first(&urls).or(googles)?)
+    }
+
+    /// An image of a type that OpenAI and Anthropic read.
+    pub fn is_common_image(&self) -> bool {
+        self.is_image && ["", "image/png", "image/jpeg", "image/gif", "image/webp"].contains(&self.mime.as_str())
+    }
+
+    pub fn into_url(self) -> String {
+        match self.source {
+            Source::Base64(data) => format!("data:{};base64,{data}", self.mime),
+            Source::Url(url) => url,
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! What Anthropic and Gemini share: one of their turns holds several of our messages, and only two roles take turns.
+
+use std::borrow::Cow;
+
+use super::{
+    attributed,
+    reading::{Object, Read},
+    sheet::Sheet,
+};
+use crate::{
+    prompt::{Shown, is_section},
+    session::{Draft, Format, Node, Role},
+};
+
+/// Stand in for the user where a prompt would begin or end with the model.
+pub const OPENING: &str = "<memcar-gap>\nThe conversation so far follows.\n</memcar-gap>";
+pub const ENDING: &str = "<memcar-gap>\nContinue.\n</memcar-gap>";
+
+/// How one format reads the blocks of a user's turn.
+pub struct Blocks {
+    pub format: Format,
+    /// The field of a turn that holds them.
+    pub key: &'static str,
+    pub is_result: fn(&Object) -> Read<bool>,
+    pub read: fn(&mut Sheet, Object) -> Read<Node>,
+}
+
+impl Blocks {
+    /// Each result is a message, and so is each of memcar's own sections. The blocks between them make one.
+    pub fn split(&self, turn: &Object, drafts: &mut Vec<Draft>) -> Read<()> {
+        let mut said = None::<(Sheet, Vec<Node>)>;
+        let finish = |(sheet, blocks): (Sheet, _)| sheet.finish(turn.clone().with_hole(self.key, Node::Array(blocks)));
+        for block in turn.need(self.key)?.objects()? {
+            let is_result = (self.is_result)(&block)?;
+            let text = block
+                .get("text")
+                .filter(|text| text.json.starts_with("\"<memcar-") || text.json.starts_with("\"\\u003c"));
+            if is_result || text.is_some_and(|text| text.string().is_ok_and(|text| is_section(&text))) {
+                let mut sheet = Sheet::new(self.format, if is_result { Role::Tool } else { Role::User });
+                let node = (self.read)(&mut sheet, block)?;
+                drafts.extend(said.take().map(finish).into_iter().chain([finish((sheet, vec![node]))]));
+            } else {
+                let (sheet, blocks) = said.get_or_insert_with(|| (Sheet::new(self.format, Role::User), Vec::new()));
+                blocks.push((self.read)(sheet, block)?);
+            }
+        }
+        drafts.extend(said.map(finish));
+        Ok(())
+    }
+}
+
+/// A message's text. One of the system's is labelled, for it has to take the user's role.
+pub fn text_of(shown: &Shown) -> Cow<'_, str> {
+    if shown.role == Role::System { format!("[system] {}", attributed(shown)).into() } else { attributed(shown) }
+}
