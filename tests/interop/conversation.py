@@ -36,7 +36,7 @@ class Conversation:
         request = {"max_prompt_tokens": 20_000, **request, **({"output_format": out.format} if out else {})}
         self.response = self.call("BuildPrompt", provider_messages=self.wrap(sent), **request)
         body = json.loads(self.response["provider_json"])
-        assert rules.problems((out or self.dialect).name, body) == [], body
+        assert rules.problems((out or self.dialect).name, body) == []
         assert self.response["token_count"] <= request["max_prompt_tokens"]
         return body
 

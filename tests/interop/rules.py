@@ -170,7 +170,8 @@ def anthropic(body: Json) -> Iterator[str]:
     if sum(bool(block.get("cache_control")) for block in [body, *every_block]) > 4:
         yield "more than 4 cache_control"
     thinks = (body.get("thinking") or {}).get("type") == "enabled"
-    in_loop = len(messages) > 1 and any(block["type"] == "tool_result" for block in blocks(messages[-1]["content"]))
+    # By Anthropic's documentation, a block of the user's that is no tool result begins a new loop.
+    in_loop = len(messages) > 1 and all(block["type"] == "tool_result" for block in blocks(messages[-1]["content"]))
     if thinks and in_loop and blocks(messages[-2]["content"])[0]["type"] not in THINKING:
         yield "the last assistant turn of a running tool loop must begin with its thinking"
 

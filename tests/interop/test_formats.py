@@ -80,6 +80,13 @@ def test_anthropic_prompts_are_marked_for_the_cache_four_times_at_most(memcar: S
         assert body["messages"][-1]["content"][-1] == block
 
 
+@pytest.mark.parametrize("out", DIALECTS)
+@pytest.mark.parametrize("fields", [{}, {"reasoning_content": "Hm."}, {"content": "", "tool_calls": []}])
+def test_an_empty_reply_does_not_spoil_later_prompts(memcar: Sidecar, fields: Json, out: Dialect) -> None:
+    items = [*CHAT.user("Hello."), {"role": "assistant", "content": None, **fields}, *CHAT.user("Well?")]
+    sdk_types.check(out.name, Conversation(memcar, CHAT).prompt(items, out))
+
+
 def refusal(chat: Conversation, sent: Any, **request: Any) -> str:
     with pytest.raises(RpcError) as raised:
         chat.prompt(sent, **request)

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from conversation import Conversation
-from dialects import DIALECTS, THOUGHT, Call, Dialect
+from dialects import DIALECTS, PNG, THOUGHT, Call, Dialect
+from rules import Json
 from sidecar import Sidecar
 
 SAID = [f"{kind} {turn} about the stock." for turn in range(5) for kind in ("Question", "Answer")]
@@ -31,6 +32,13 @@ def test_an_edited_turn_makes_a_branch(chat: Conversation, dialect: Dialect, at:
     body = chat.prompt(dialect.talk(*SAID[:at], "Another question."), whole_history=True)
     assert (chat.texts(), chat.abandoned()) == ([*SAID[:at], "Another question."], SAID[at:])
     assert SAID[at] not in json.dumps(body)
+
+
+def test_another_image_of_the_same_size_is_an_edit(chat: Conversation, dialect: Dialect) -> None:
+    history, other_image = dialect.talk(*SAID[:2]) + dialect.user("Look.", has_image=True), PNG.replace("AAAA", "BBBB")
+    chat.resend(history + dialect.reply("A crate."))
+    shown = json.dumps(chat.prompt(json.dumps(history).replace(PNG, other_image), whole_history=True))
+    assert other_image in shown and PNG not in shown
 
 
 @pytest.mark.parametrize("length", [2, 10])
@@ -58,7 +66,7 @@ def test_a_caller_who_keeps_no_history_abandons_nothing(chat: Conversation, dial
 
 
 def test_a_cleared_tool_result_is_still_the_same_one(chat: Conversation, dialect: Dialect) -> None:
-    def history(result: str) -> list[dict[str, object]]:
+    def history(result: str) -> list[Json]:
         calls = [Call("call_1", {"shelf": 1}, result)]
         return dialect.user("How many?") + dialect.reply("", calls) + dialect.results(calls) + dialect.reply("Some.")
 
@@ -120,3 +128,20 @@ def test_a_resent_history_brings_nothing_deleted_back(tmp_path: Path, restarts: 
                 shown = json.dumps(chat.prompt(chat.dialect.talk(*SAID, "One more."), whole_history=True))
                 assert (chat.texts(), chat.abandoned()) == ([*kept, "One more."], [])
                 assert [text for text in SAID if text in shown] == kept
+
+
+def test_a_late_resend_does_not_bring_a_deleted_reply_back(chat: Conversation, dialect: Dialect) -> None:
+    chat.resend(dialect.talk(*SAID))
+    chat.call("DeleteSession")
+    chat.resend(dialect.talk(*SAID))
+    assert chat.texts() == []
+
+
+def test_a_new_call_after_a_deletion_is_kept(chat: Conversation, dialect: Dialect) -> None:
+    def loop(shelf: int) -> list[Json]:
+        calls = [Call(f"call_{shelf}", {"shelf": shelf}, f"{shelf} crates.")]
+        return dialect.user(f"Shelf {shelf}?") + dialect.reply("", calls) + dialect.results(calls)
+
+    chat.resend(loop(1))
+    chat.call("DeleteSession")
+    assert chat.resend(loop(2)) == 3
