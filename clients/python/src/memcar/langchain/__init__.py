@@ -1,0 +1,5 @@
+"""Memory for a LangChain agent."""
+
+from ._middleware import MemcarMiddleware
+
+__all__ = ["MemcarMiddleware"]
