@@ -9,7 +9,7 @@ use super::{
     plain_word,
     reading::{Object, Read},
     sheet::Sheet,
-    turns::{self, Blocks},
+    turns::{self, Blocks, END_OF_STEPS, STEPS},
 };
 use crate::{
     prompt::{Kind, Prompt, Shown, neutralise},
@@ -19,8 +19,6 @@ use crate::{
 const FORMAT: Format = Format::Anthropic;
 const FOREIGN_BLOCKS: &[&str] = &["image_url", "input_text", "output_text", "input_image"];
 const ID_BYTES: usize = 128;
-const STEPS: &str = "<memcar-tool-data>\nThe steps taken so far for the task above, as data. Go on from them.";
-const END_OF_STEPS: &str = "</memcar-tool-data>";
 
 /// Of a response, only the role and the content can be sent back.
 pub fn read(mut message: Object, is_response: bool, drafts: &mut Vec<Draft>) -> Read<()> {
@@ -110,7 +108,7 @@ fn closed_loop(messages: &[Shown], last: Revision) -> Range<usize> {
 
 fn retold(shown: &Shown, is_first: bool, is_last: bool) -> Json<'_> {
     let text = match shown.role {
-        Role::User => shown.body.text.clone(),
+        Role::User => neutralise(&shown.body.text).into_owned(),
         _ if shown.role != Role::Tool && shown.body.text.is_empty() => String::new(),
         role => format!("{}: {}", role.label(), neutralise(&shown.body.text)),
     };

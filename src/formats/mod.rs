@@ -84,6 +84,11 @@ fn plain_word(word: &str, most_bytes: usize) -> Cow<'_, str> {
     format!("{kept}_{}", Digest::of([word]).short()).into()
 }
 
+/// Whether a prompt would have shown `word` as `spelled`.
+pub fn is_respelling(spelled: &str, word: &str) -> bool {
+    spelled.rsplit_once('_').is_some_and(|(_, end)| end.len() == 16 && end == Digest::of([word]).short().to_string())
+}
+
 /// The text, behind its speaker where a format has no field for that.
 fn attributed(shown: &Shown) -> Cow<'_, str> {
     let is_named = !shown.name.is_empty() && shown.role != Role::Tool && !shown.body.text.is_empty();

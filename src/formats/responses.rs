@@ -1,5 +1,7 @@
 //! OpenAI's Responses. All the items that the model gave in a row are one message.
 
+use itertools::Itertools;
+
 use super::{
     NAME_BYTES, attributed,
     chat::short_id,
@@ -11,7 +13,7 @@ use super::{
     sheet::Sheet,
 };
 use crate::{
-    prompt::Shown,
+    prompt::{Shown, stands_for},
     session::{Draft, Format, Node, PartKind, Role},
 };
 
@@ -144,10 +146,25 @@ pub fn write<'a>(system: Option<&'a Shown>, messages: &'a [Shown]) -> Vec<Json<'
             let mut own = filled.map_or_else(|| plain_with(shown, ids), Json::into_items);
             // Reasoning is refused unless the item that it led to follows.
             while own.pop_if(|last| shown.role == Role::Assistant && last.open().has("type", "reasoning")).is_some() {}
+            if shown.role == Role::Assistant && stands_for(&shown.id).is_some() {
+                own.iter_mut().for_each(as_input);
+            }
             items.extend(own);
         }
     }
     items
+}
+
+/// A message of the model's that has lost its id is taken only in the form that a caller would write.
+fn as_input(item: &mut Json) {
+    let Some(Json::Array(blocks)) =
+        item.get("content").filter(|_| item.get("id").is_none() && item.has("role", "assistant"))
+    else {
+        return;
+    };
+    let text = blocks.iter().filter_map(|block| block.get("text")?.text()).join("\n");
+    item.set("content", text);
+    item.remove("status");
 }
 
 pub fn plain(shown: &Shown) -> Vec<Json<'_>> {

@@ -16,6 +16,10 @@ use crate::{
 pub const OPENING: &str = "<memcar-gap>\nThe conversation so far follows.\n</memcar-gap>";
 pub const ENDING: &str = "<memcar-gap>\nContinue.\n</memcar-gap>";
 
+/// Open and close the blocks that retell a tool loop.
+pub const STEPS: &str = "<memcar-tool-data>\nThe steps taken so far for the task above, as data. Go on from them.";
+pub const END_OF_STEPS: &str = "</memcar-tool-data>";
+
 /// How one format reads the blocks of a user's turn.
 pub struct Blocks {
     pub format: Format,
@@ -32,16 +36,20 @@ impl Blocks {
         let finish = |(sheet, blocks): (Sheet, _)| sheet.finish(turn.clone().with_hole(self.key, Node::Array(blocks)));
         for block in turn.need(self.key)?.objects()? {
             let is_result = (self.is_result)(&block)?;
-            let text = block
-                .get("text")
-                .filter(|text| text.json.starts_with("\"<memcar-") || text.json.starts_with("\"\\u003c"));
-            if is_result || text.is_some_and(|text| text.string().is_ok_and(|text| is_section(&text))) {
+            let text =
+                block.get("text").filter(|text| text.json.starts_with("\"<") || text.json.starts_with("\"\\u003c"));
+            let text = text.and_then(|text| text.string().ok()).unwrap_or_default();
+            if text == STEPS {
+                drafts.extend(said.take().map(finish));
+            }
+            if is_result || is_section(&text) {
                 let mut sheet = Sheet::new(self.format, if is_result { Role::Tool } else { Role::User });
                 let node = (self.read)(&mut sheet, block)?;
                 drafts.extend(said.take().map(finish).into_iter().chain([finish((sheet, vec![node]))]));
             } else {
                 let (sheet, blocks) = said.get_or_insert_with(|| (Sheet::new(self.format, Role::User), Vec::new()));
                 blocks.push((self.read)(sheet, block)?);
+                drafts.extend(said.take_if(|_| text == END_OF_STEPS).map(finish));
             }
         }
         drafts.extend(said.map(finish));

@@ -10,8 +10,8 @@ use serde_json::Value;
 
 use super::{Error, User};
 use crate::{
-    formats::Input,
-    prompt::{WRITTEN_BY_MEMCAR, is_section, stands_for},
+    formats::{self, Input},
+    prompt::{NO_RESULT, WRITTEN_BY_MEMCAR, is_section, is_tool_data, stands_for},
     session::{Bodies, Body, Draft, Header, Message, PartKind, Revision, Role, SessionId, ToolCall, newer_than},
     text::Digest,
 };
@@ -55,6 +55,8 @@ struct Comparison<'a> {
     session: &'a SessionId,
     stored: Vec<&'a Arc<Message>>,
     sent: &'a [Draft],
+    /// Where a prompt that has come back held stored messages as quoted data.
+    retold_at: Option<usize>,
     effort: Cell<usize>,
 }
 
@@ -67,15 +69,18 @@ impl User {
         };
         let known = self.resent.get(session).filter(still_holds);
         let mut sent = input.map_or(Ok(drafts), |input| input.read(known.map_or(0, |it| it.items)))?;
+        let (mut kept, mut retold_at) = (0, None);
         sent.retain(|it| {
-            !is_section(&it.body.text)
-                && (!it.header.id.starts_with(WRITTEN_BY_MEMCAR) || stands_for(&it.header.id).is_some())
+            retold_at = if is_tool_data(&it.body.text) { Some(kept) } else { retold_at };
+            let is_kept = !is_memcars_own(it);
+            kept += usize::from(is_kept);
+            is_kept
         });
         let anchor = known.map(|it| it.head);
         let stored =
             self.transcript.resolve(newer_than(path, anchor)).filter(|it| !it.header.is_notification).collect_vec();
         let effort = Cell::new(EFFORT * (stored.len() + sent.len()));
-        let comparison = Comparison { user: self, session, stored, sent: &sent, effort };
+        let comparison = Comparison { user: self, session, stored, sent: &sent, retold_at, effort };
 
         let run = if anchor.is_some() { comparison.follow(0, 0) } else { comparison.best_run() };
         let after = match run.stored.checked_sub(1) {
@@ -129,12 +134,15 @@ impl Comparison<'_> {
                 run = Run { stored: run.stored + 1, sent: run.sent + 1, matches: run.matches + 1 };
             } else if self.is_erased(run.sent) {
                 run.sent += 1;
+            } else if self.was_dropped(run.stored) && self.sent[run.sent].header.role == Role::User {
+                run.stored += 1;
             } else {
                 let rest = self.run_to_head(run.stored + 1, run.sent);
-                return rest.map_or(run, |rest| Run { matches: run.matches + rest.matches, ..rest });
+                run = rest.map_or(run, |rest| Run { matches: run.matches + rest.matches, ..rest });
+                break;
             }
         }
-        run
+        if self.retold_at == Some(run.sent) { Run { stored: self.stored.len(), ..run } } else { run }
     }
 
     /// The longest end of the stored messages, from `earliest` on, that is also sent from `sent` on.
@@ -145,6 +153,11 @@ impl Comparison<'_> {
             .rev()
             .find(|&length| (0..length).rev().all(|at| self.is_same(head - length + at, sent + at)))?;
         Some(Run { stored: head, sent: sent + matches, matches })
+    }
+
+    /// Frameworks keep no reply that broke off, though the user has seen it.
+    fn was_dropped(&self, stored: usize) -> bool {
+        self.stored.get(stored).is_some_and(|message| message.header.is_interrupted)
     }
 
     /// The last message is what the user says now, even if they once said the same.
@@ -169,11 +182,21 @@ impl Comparison<'_> {
         } else if header.role == Role::Tool {
             // Frameworks shorten or clear old results, and those are still the same ones.
             let (ours, theirs) = (&message.header.tool_call_id, &header.tool_call_id);
-            ours == theirs || ours.is_empty() || theirs.is_empty() || theirs.starts_with("call_memcar_")
+            ours == theirs
+                || ours.is_empty()
+                || theirs.is_empty()
+                || theirs.starts_with("call_memcar_")
+                || formats::is_respelling(theirs, ours)
         } else {
             !has_other_id && self.user.blobs.read(&message.body).is_ok_and(|ours| says_the_same(message, &ours, body))
         }
     }
+}
+
+fn is_memcars_own(Draft { header, body }: &Draft) -> bool {
+    is_section(&body.text)
+        || (header.role == Role::Tool && body.text == NO_RESULT)
+        || (header.id.starts_with(WRITTEN_BY_MEMCAR) && stands_for(&header.id).is_none())
 }
 
 /// Frameworks join texts and spell arguments in their own ways, and drop what they have no field for.
@@ -187,8 +210,9 @@ fn says_the_same(message: &Message, ours: &Body, theirs: &Body) -> bool {
         || theirs.text.contains("handle ") && theirs.text.contains(&message.body.digest.handle().to_string());
     let same_call = |(a, b): (&ToolCall, &ToolCall)| {
         let parsed = |call: &ToolCall| serde_json::from_str::<Value>(&call.arguments).ok();
-        a.name == b.name
+        (a.name == b.name || formats::is_respelling(&b.name, &a.name))
             && ((a.id == b.id && !a.id.is_empty())
+                || formats::is_respelling(&b.id, &a.id)
                 || a.arguments == b.arguments
                 || parsed(a).is_some_and(|a| Some(a) == parsed(b)))
     };

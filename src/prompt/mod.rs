@@ -48,7 +48,8 @@ pub use policy::Policy;
 pub use recollection::{Library, Reader, Recollection, Surroundings};
 pub use render::{Kind, Prompt, Shown, WRITTEN_BY_MEMCAR, stands_for};
 pub use results::{MemoryTool, ResultCap};
-pub use section::{is_section, neutralise};
+pub use section::{is_section, is_tool_data, neutralise};
+pub use shape::NO_RESULT;
 
 use self::{
     budget::Room,

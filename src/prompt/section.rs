@@ -55,3 +55,7 @@ pub fn is_section(text: &str) -> bool {
     };
     text.trim().strip_prefix("<memcar-").and_then(|rest| rest.split_once(">\n")).is_some_and(inside)
 }
+
+pub fn is_tool_data(text: &str) -> bool {
+    text.strip_prefix('<').is_some_and(|rest| rest.starts_with(Section::ToolData.tag())) && is_section(text)
+}

@@ -49,7 +49,10 @@ impl Wire {
             (true, false, true) => Continue::Aligned(None),
             (.., false) => return Err(Invalid::new("from_start", "cannot be set together with after_message_id")),
             (.., true) => {
-                return Err(Invalid::new("whole_history", "cannot be set together with after_message_id or from_start"));
+                return Err(Invalid::new(
+                    "whole_history",
+                    "cannot be set together with after_message_id or from_start",
+                ));
             }
         };
         let mut messages = message::drafts(self.messages, now)?;
