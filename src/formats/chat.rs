@@ -77,9 +77,24 @@ pub fn write<'a>(messages: impl Iterator<Item = &'a Shown>) -> Vec<Json<'a>> {
         if shown.role != Role::Tool {
             ids = if fill::shape_in(FORMAT, shown).is_some() { fill::as_given } else { short_id };
         }
-        fill::filled(FORMAT, shown, ids).unwrap_or_else(|| plain_with(shown, ids))
+        let mut message = fill::filled(FORMAT, shown, ids).unwrap_or_else(|| plain_with(shown, ids));
+        if shown.role == Role::Assistant && shown.body.calls.is_empty() {
+            mend_empty_reply(&mut message);
+        }
+        message
     };
     messages.map(write).collect()
+}
+
+/// Servers answer with these two, and refuse to be sent them.
+fn mend_empty_reply(reply: &mut Json) {
+    let is_set = |reply: &Json, key| reply.get(key).is_some_and(|it| !matches!(it, Json::Raw(json) if json == "null"));
+    if is_set(reply.open(), "tool_calls") {
+        reply.remove("tool_calls");
+    }
+    if !["content", "refusal", "audio", "function_call"].into_iter().any(|key| is_set(reply, key)) {
+        reply.set("content", "");
+    }
 }
 
 pub fn plain(shown: &Shown) -> Json<'_> {

@@ -47,6 +47,15 @@ pub fn blocks<'a>(
     })
 }
 
+/// Whether two parts are known to show different things, in whichever formats they came.
+pub fn is_other_media(a: &Part, b: &Part) -> bool {
+    match (a.data != b.data).then(|| [a, b].map(Media::of)) {
+        Some([Some(a), Some(b)]) => a.source != b.source,
+        Some([None, None]) => a.media_type == b.media_type,
+        _ => false,
+    }
+}
+
 pub struct Media {
     pub is_image: bool,
     /// Empty if only a URL is known.
@@ -54,6 +63,7 @@ pub struct Media {
     pub source: Source,
 }
 
+#[derive(PartialEq)]
 pub enum Source {
     Base64(String),
     Url(String),

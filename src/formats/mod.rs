@@ -19,6 +19,7 @@ mod turns;
 use std::borrow::Cow;
 
 pub use input::{Input, Surround};
+pub use media::is_other_media;
 pub use reading::Malformed;
 
 use self::json::Json;

@@ -160,10 +160,10 @@ impl Comparison<'_> {
         self.stored.get(stored).is_some_and(|message| message.header.is_interrupted)
     }
 
-    /// The last message is what the user says now, even if they once said the same.
+    /// A user's last message is what they say now, even if they once said the same.
     fn is_erased(&self, at: usize) -> bool {
         let Draft { header, body } = &self.sent[at];
-        at + 1 < self.sent.len()
+        (at + 1 < self.sent.len() || header.role != Role::User)
             && !self.user.erased.is_empty()
             && self.user.erased.contains(&likeness(self.session, header, body))
     }
@@ -218,8 +218,7 @@ fn says_the_same(message: &Message, ours: &Body, theirs: &Body) -> bool {
     };
     let same_calls = ours.calls.len() == theirs.calls.len() && ours.calls.iter().zip(&theirs.calls).all(same_call);
     let [a, b] = [ours, theirs].map(|body| body.parts.iter().filter(|part| part.kind == PartKind::Image));
-    let same_images =
-        || a.zip(b).all(|(a, b)| a.media_type != b.media_type || a.data.len().abs_diff(b.data.len()) < 64);
+    let same_images = || a.zip(b).all(|(a, b)| !formats::is_other_media(a, b));
     if message.header.is_interrupted {
         letters(&theirs.text).starts_with(&letters(&ours.text)) && theirs.text.len() < ours.text.len() + 32
     } else {
@@ -234,6 +233,9 @@ pub(super) fn likeness(session: &str, header: &Header, body: &Body) -> Digest {
     } else {
         body.text.trim()
     };
-    let calls = body.calls.iter().map(|call| call.id.as_str());
+    let calls = body.calls.iter().flat_map(|call| match call.id.as_str() {
+        "" => [call.name.as_str(), &call.arguments],
+        id => [id, ""],
+    });
     Digest::of([session, header.role.label(), said].into_iter().chain(calls))
 }
