@@ -16,6 +16,7 @@ mod prompt;
 mod recall;
 mod session;
 mod summary;
+mod telemetry;
 mod text;
 
 /// The messages, client and server of the `memcar.v1` API.

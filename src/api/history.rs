@@ -14,7 +14,7 @@ use super::{
     time,
 };
 use crate::{
-    memory::{Absence, Append, Compaction, Continue, Error, Explanation, Fate, Fork, Question},
+    memory::{Absence, Append, Compaction, Continue, Error, Explanation, Fate, Fork, Listed, Question, User},
     pb::{self, roll_back_session_request::Target},
     session::{Message, Revision},
 };
@@ -67,6 +67,14 @@ impl Service {
         Ok(pb::ListCompactionsResponse { compactions, next_page_token })
     }
 
+    pub(super) async fn list_prompts(&self, wire: pb::ListPromptsRequest) -> Result<pb::ListPromptsResponse, Status> {
+        let (user, session) = convert::session_scope(wire.scope)?;
+        let (listed, size, topic) = (page::position(&wire.page_token)?, page::size(wire.page_size, 1_000), wire.topic.map(Into::into));
+        let list = |user: &mut User| page::numbered(user.prompts(&session, topic.as_ref())?, listed, size, |it| Ok(it.into()));
+        let (prompts, next_page_token) = self.memory.with_user(&user, list).await?;
+        Ok(pb::ListPromptsResponse { prompts, next_page_token })
+    }
+
     pub(super) async fn explain_prompt(
         &self,
         wire: pb::ExplainPromptRequest,
@@ -85,6 +93,24 @@ impl Service {
             message,
         };
         Ok(self.memory.explain(&user, &question).await?.into())
+    }
+}
+
+impl From<Listed> for pb::PastPrompt {
+    fn from(Listed { number, advance, layers, omitted_messages }: Listed) -> Self {
+        let ([memory, window, notes], token_count) = (layers.map(|tokens| tokens.0), advance.reported_tokens().0);
+        let system = token_count.saturating_sub(memory + window + notes);
+        Self {
+            epoch: advance.state.number,
+            prompt_number: number,
+            time: advance.time.map(time::to_wire),
+            token_count,
+            budget: advance.state.budget.0,
+            layers: Some(pb::LayerTokens { system, tools: 0, memory, window, notes }),
+            epoch_cause: advance.cause.map_or(pb::EpochCause::Unspecified, Into::into).into(),
+            decision: advance.state.decision.map(Into::into),
+            omitted_message_count: omitted_messages,
+        }
     }
 }
 

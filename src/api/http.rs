@@ -19,8 +19,12 @@ use tonic_types::StatusExt;
 
 use super::{
     MAX_REQUEST_BYTES,
+    call::weighty,
+    inspector,
     status::{request_too_large, status},
 };
+
+use crate::telemetry::code_name;
 
 const JSON: &str = "application/json";
 /// Base64 and escapes make JSON longer than the request that it stands for.
@@ -31,12 +35,17 @@ const FRAME_HEADER: usize = 5;
 pub struct Gateway {
     pub descriptors: DescriptorPool,
     /// The names, beside `localhost` and addresses, under which the API may be called.
-    pub hosts: Vec<String>,
+    /// With tokens or TLS any will do, for a page under a rebound name has neither the token nor the certificate.
+    pub hosts: Option<Vec<String>>,
+}
+
+/// No web page can send this content type to another origin without asking first, nor speak HTTP/2 without TLS.
+pub fn is_grpc(request: &Request) -> bool {
+    media_type(request.headers()).starts_with("application/grpc") && request.version() == Version::HTTP_2
 }
 
 pub async fn translate(State(gateway): State<Arc<Gateway>>, request: Request, next: Next) -> Response {
-    // No web page can send this content type to another origin without asking first, nor read gRPC's trailers.
-    if media_type(request.headers()).starts_with("application/grpc") && request.version() == Version::HTTP_2 {
+    if is_grpc(&request) {
         return next.run(request).await;
     }
     gateway.answer(request, next).await.unwrap_or_else(|status| refusal(&status))
@@ -46,6 +55,9 @@ impl Gateway {
     async fn answer(&self, request: Request, next: Next) -> Result<Response, Status> {
         let (mut head, body) = request.into_parts();
         self.admit(&head)?;
+        if let Some(file) = inspector::at(head.uri.path()).filter(|_| head.method == Method::GET) {
+            return Ok(file);
+        }
         let method = self.method(head.uri.path())?;
         if head.method != Method::POST || !media_type(&head.headers).eq_ignore_ascii_case(JSON) {
             return Err(status(
@@ -54,8 +66,10 @@ impl Gateway {
                 format!("send a POST with the header Content-Type: {JSON}"),
             ));
         }
-        let json = to_bytes(body, MAX_JSON_BYTES).await.map_err(|_| request_too_large())?;
-        let framed = framed(&method, &json)?;
+        let json = to_bytes(body, MAX_JSON_BYTES).await.map_err(|error| {
+            Status::try_from_error(error.into()).ok().filter(|it| it.code() == Code::Unavailable).unwrap_or_else(request_too_large)
+        })?;
+        let framed = weighty(json.len(), || framed(&method, &json))?;
         head.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
         head.headers.remove(header::CONTENT_LENGTH);
 
@@ -65,7 +79,8 @@ impl Gateway {
         if let Some(failure) = outcome.filter(|outcome| outcome.code() != Code::Ok) {
             return Err(failure);
         }
-        let json = unframed(&method, body.to_bytes()).map_err(|error| Status::internal(error.to_string()))?;
+        let framed = body.to_bytes();
+        let json = weighty(framed.len(), || unframed(&method, framed)).map_err(|error| Status::internal(error.to_string()))?;
         Ok(([(header::CONTENT_TYPE, JSON)], Body::from(json)).into_response())
     }
 
@@ -76,7 +91,7 @@ impl Gateway {
         let is_ours = |authority: &Authority| {
             let host = authority.host();
             host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
-                || self.hosts.iter().map(String::as_str).chain(["localhost"]).any(|own| own.eq_ignore_ascii_case(host))
+                || self.hosts.as_ref().is_none_or(|hosts| hosts.iter().map(String::as_str).chain(["localhost"]).any(|own| own.eq_ignore_ascii_case(host)))
         };
         let Some(authority) = named.filter(is_ours) else {
             return Err(status(
@@ -141,21 +156,18 @@ fn unframed(method: &MethodDescriptor, framed: Bytes) -> anyhow::Result<Vec<u8>>
 }
 
 /// By the mapping in `google/rpc/code.proto`.
-fn refusal(failure: &Status) -> Response {
-    let (http, code) = match failure.code() {
-        Code::InvalidArgument | Code::OutOfRange => (StatusCode::BAD_REQUEST, "INVALID_ARGUMENT"),
-        Code::FailedPrecondition => (StatusCode::BAD_REQUEST, "FAILED_PRECONDITION"),
-        Code::Unauthenticated => (StatusCode::UNAUTHORIZED, "UNAUTHENTICATED"),
-        Code::PermissionDenied => (StatusCode::FORBIDDEN, "PERMISSION_DENIED"),
-        Code::NotFound => (StatusCode::NOT_FOUND, "NOT_FOUND"),
-        Code::AlreadyExists => (StatusCode::CONFLICT, "ALREADY_EXISTS"),
-        Code::Aborted => (StatusCode::CONFLICT, "ABORTED"),
-        Code::ResourceExhausted => (StatusCode::TOO_MANY_REQUESTS, "RESOURCE_EXHAUSTED"),
-        Code::Unavailable => (StatusCode::SERVICE_UNAVAILABLE, "UNAVAILABLE"),
-        Code::DataLoss => (StatusCode::INTERNAL_SERVER_ERROR, "DATA_LOSS"),
-        _ => (StatusCode::INTERNAL_SERVER_ERROR, "INTERNAL"),
+pub fn refusal(failure: &Status) -> Response {
+    let http = match failure.code() {
+        Code::InvalidArgument | Code::OutOfRange | Code::FailedPrecondition => StatusCode::BAD_REQUEST,
+        Code::Unauthenticated => StatusCode::UNAUTHORIZED,
+        Code::PermissionDenied => StatusCode::FORBIDDEN,
+        Code::NotFound => StatusCode::NOT_FOUND,
+        Code::AlreadyExists | Code::Aborted => StatusCode::CONFLICT,
+        Code::ResourceExhausted => StatusCode::TOO_MANY_REQUESTS,
+        Code::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+        _ => StatusCode::INTERNAL_SERVER_ERROR,
     };
     let reason = failure.get_details_error_info().map(|info| info.reason);
-    let error = json!({ "error": { "status": code, "reason": reason, "message": failure.message() } });
+    let error = json!({ "error": { "status": code_name(failure.code()), "reason": reason, "message": failure.message() } });
     (http, [(header::CONTENT_TYPE, JSON)], error.to_string()).into_response()
 }

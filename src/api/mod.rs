@@ -1,6 +1,12 @@
 //! How is it called? This layer checks and converts requests, and holds no rule of the domain.
 
+mod access;
 mod admin;
+mod call;
+mod gate;
+mod inspector;
+mod mirror;
+mod tls;
 mod convert;
 mod documents;
 mod erasure;
@@ -24,9 +30,13 @@ mod tools;
 
 use std::sync::Arc;
 
+pub use access::Access;
+pub use gate::Limits;
+pub use mirror::Mirror;
+pub use tls::Tls;
 pub use convert::message::CALL_ID_BYTES;
 pub use field::NAME_BYTES;
-pub use server::{Listeners, serve};
+pub use server::{Guard, Listeners, serve};
 
 use crate::policies::{Policies, Watched};
 

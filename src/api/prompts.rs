@@ -7,6 +7,7 @@ use tokio::task::block_in_place;
 use tonic::Status;
 
 use super::{
+    call::weighty,
     convert::{
         self, document,
         incoming::{self, Incoming, Wire},
@@ -21,6 +22,7 @@ use crate::{
     pb,
     prompt::{self, Request},
     session::{Draft, Format},
+    telemetry::metrics,
     text::{Tokenizer, Tokens},
 };
 
@@ -115,10 +117,12 @@ impl Service {
         };
         let steering = Steering { mode: convert_prompt::mode(wire.mode)?, compact, preview: wire.preview };
         let built = self.memory.build_prompt(&user, append, &request, steering).await?;
-        let Some(provider_json) = format.map(|format| format.write(&built.prompt, surround.as_ref())) else {
-            return Ok(built.into());
-        };
-        Ok(pb::BuildPromptResponse { provider_json, messages: Vec::new(), origins: Vec::new(), ..built.into() })
+        let write = |format: Format| weighty(built.prompt.tokens.0 as usize * 4, || format.write(&built.prompt, surround.as_ref()));
+        let (provider_json, history_bytes) = (format.map(write), built.history_bytes);
+        let response = built.into();
+        history_bytes.inspect(|&bytes| metrics::prompt(&response, bytes));
+        let Some(provider_json) = provider_json else { return Ok(response) };
+        Ok(pb::BuildPromptResponse { provider_json, messages: Vec::new(), origins: Vec::new(), ..response })
     }
 }
 

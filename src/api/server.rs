@@ -20,7 +20,7 @@ use tonic::{
 };
 use tonic_health::ServingStatus;
 
-use super::{Defaults, MAX_REQUEST_BYTES, admin, http, service::Service, size_limit};
+use super::{Access, Defaults, Limits, MAX_REQUEST_BYTES, Tls, admin, gate::{self, Gate}, http, service::Service, size_limit};
 use crate::{
     memory::Memory,
     pb::memory_service_server::{MemoryServiceServer, SERVICE_NAME},
@@ -29,15 +29,23 @@ use crate::{
 const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
 /// How long running requests get after the stop signal. Nothing is lost if they are cut off: an answer follows its fsync.
 const DRAIN: Duration = Duration::from_secs(10);
+const KEEP_ALIVE: Duration = Duration::from_secs(60);
 /// HTTP/2's default of 64 KiB would make a large tool output wait for hundreds of acknowledgements.
 const FLOW_WINDOW: u32 = 4 << 20;
 
 pub struct Listeners {
     pub api: TcpListener,
     pub admin: TcpListener,
+    socket: Option<(UnixListener, SocketFile)>,
+}
+
+/// Who gets in, and how many.
+pub struct Guard {
+    pub access: Access,
+    pub tls: Option<Tls>,
     /// The names under which the API may be called over HTTP.
     pub hosts: Vec<String>,
-    socket: Option<(UnixListener, SocketFile)>,
+    pub limits: Limits,
 }
 
 /// Removed on drop.
@@ -56,7 +64,6 @@ impl Listeners {
             admin: TcpListener::bind(admin)
                 .await
                 .with_context(|| format!("cannot listen on {admin} (--admin-listen)"))?,
-            hosts: Vec::new(),
             socket: None,
         })
     }
@@ -78,6 +85,7 @@ pub async fn serve(
     memory: Arc<Memory>,
     defaults: Defaults,
     listeners: Listeners,
+    guard: Guard,
     stop: CancellationToken,
 ) -> anyhow::Result<()> {
     let (health, health_service) = tonic_health::server::health_reporter();
@@ -90,9 +98,12 @@ pub async fn serve(
     let _expiry = AbortOnDropHandle::new(tokio::spawn(memory.clone().expire_sessions(defaults.policies.clone())));
     let mut descriptors = DescriptorPool::decode(DESCRIPTORS)?;
     descriptors.decode_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)?;
-    let gateway = http::Gateway { descriptors, hosts: listeners.hosts };
+    let Guard { access, tls, hosts, limits } = guard;
+    let hosts = (matches!(access, Access::Open(_)) && tls.is_none()).then_some(hosts);
+    let (gateway, access) = (http::Gateway { descriptors, hosts }, Arc::new(access));
+    let gate = Gate::new(access.clone(), limits);
     let routes: Routes = Routes::new(
-        MemoryServiceServer::new(Service { memory, defaults }).max_decoding_message_size(MAX_REQUEST_BYTES),
+        MemoryServiceServer::new(Service { memory, defaults, access }).max_decoding_message_size(MAX_REQUEST_BYTES),
     )
     .add_service(health_service)
     .add_service(reflection().build_v1()?)
@@ -100,18 +111,26 @@ pub async fn serve(
     .into_axum_router()
     .layer(axum::middleware::map_response(size_limit::explain))
     .layer(axum::middleware::from_fn_with_state(Arc::new(gateway), http::translate))
+    .layer(axum::middleware::from_fn_with_state(Arc::new(gate), gate::pass))
     .into();
     let server = || {
         Server::builder()
             .accept_http1(true)
+            // A caller that vanishes in mid-request would otherwise keep its place for good.
+            .http2_keepalive_interval(Some(KEEP_ALIVE))
             .initial_stream_window_size(FLOW_WINDOW)
             .initial_connection_window_size(2 * FLOW_WINDOW)
             .add_routes(routes.clone())
     };
 
     // Without nodelay, each small answer waits 40 ms for an acknowledgement.
-    let incoming = TcpIncoming::from(listeners.api).with_nodelay(Some(true));
-    let over_tcp = server().serve_with_incoming_shutdown(incoming, stop.cancelled());
+    let incoming = TcpIncoming::from(listeners.api).with_nodelay(Some(true)).with_keepalive(Some(KEEP_ALIVE));
+    let over_tcp = async {
+        match tls {
+            Some(tls) => server().serve_with_incoming_shutdown(tls.accept(incoming), stop.cancelled()).await,
+            None => server().serve_with_incoming_shutdown(incoming, stop.cancelled()).await,
+        }
+    };
     let over_socket = async {
         let Some((listener, _file)) = listeners.socket else { return Ok(()) };
         server().serve_with_incoming_shutdown(UnixListenerStream::new(listener), stop.cancelled()).await

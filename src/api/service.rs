@@ -5,78 +5,103 @@ use std::sync::Arc;
 
 use tonic::{Request, Response, Status, Streaming};
 
-use super::{Defaults, convert, page, store::Pieces, tools};
+use super::{Defaults, access::{Access, Reach, Right}, call::Call, convert, page, store::Pieces, tools};
 use crate::{
     memory::{Error, Memory},
-    pb::{self, memory_service_server::MemoryService, *},
+    pb::{self, export_memory_request::Extent, memory_service_server::MemoryService, *},
 };
 
 pub struct Service {
     pub memory: Arc<Memory>,
     pub defaults: Defaults,
+    pub access: Arc<Access>,
+}
+
+/// Whose data a request touches, by where it says so.
+macro_rules! reach {
+    (scope, $wire:expr) => { Reach::Tenant($wire.scope.as_ref().map_or("", |scope| &scope.tenant)) };
+    (prompt, $wire:expr) => { $wire.prompt.as_ref().map_or(Reach::Nobody, |prompt| reach!(scope, prompt)) };
+    (extent, $wire:expr) => {
+        match &$wire.extent {
+            Some(Extent::Scope(Scope { tenant, .. }) | Extent::Tenant(tenant)) => Reach::Tenant(tenant),
+            _ => Reach::Everyone,
+        }
+    };
+    (everyone, $wire:expr) => { Reach::Everyone };
+    (nobody, $wire:expr) => { Reach::Nobody };
 }
 
 macro_rules! serve {
-    ($($rpc:ident($request:ty) -> $response:ty;)*) => {
+    ($($right:ident, $reach:ident: $name:literal = $rpc:ident($request:ty) -> $response:ty;)*) => {
         #[tonic::async_trait]
         impl MemoryService for Service {
             type ExportMemoryStream = Pieces;
 
             $(async fn $rpc(&self, request: Request<$request>) -> Result<Response<$response>, Status> {
-                Service::$rpc(self, request.into_inner()).await.map(Response::new)
+                let (call, wire) = Call::begin(concat!("memcar.v1.MemoryService/", $name), request)?;
+                let allowed = call.grant.allows(Right::$right, reach!($reach, wire));
+                call.run(allowed, Service::$rpc(self, wire)).await
             })*
+
+            /// Its tenants are known only as they are read.
+            async fn import_memory(&self, request: Request<Streaming<ImportMemoryRequest>>) -> Result<Response<ImportMemoryResponse>, Status> {
+                let (call, pieces) = Call::begin("memcar.v1.MemoryService/ImportMemory", request)?;
+                call.run(call.grant.allows(Right::Admin, Reach::Nobody), Service::import_memory(self, pieces, &call.grant)).await
+            }
         }
     };
 }
 
+// The right that each RPC needs, and where its request names the tenant.
 serve! {
-    build_prompt(BuildPromptRequest) -> BuildPromptResponse;
-    decide_mode(DecideModeRequest) -> DecideModeResponse;
-    compact_session(CompactSessionRequest) -> CompactSessionResponse;
-    count_tokens(CountTokensRequest) -> CountTokensResponse;
-    append_messages(AppendMessagesRequest) -> AppendMessagesResponse;
-    list_messages(ListMessagesRequest) -> ListMessagesResponse;
-    get_message(GetMessageRequest) -> GetMessageResponse;
-    list_sessions(ListSessionsRequest) -> ListSessionsResponse;
-    get_session_state(GetSessionStateRequest) -> GetSessionStateResponse;
-    update_session_state(UpdateSessionStateRequest) -> UpdateSessionStateResponse;
-    merge_topics(MergeTopicsRequest) -> MergeTopicsResponse;
-    end_session(EndSessionRequest) -> EndSessionResponse;
-    delete_messages(DeleteMessagesRequest) -> DeleteMessagesResponse;
-    delete_session(DeleteSessionRequest) -> DeleteSessionResponse;
-    roll_back_session(RollBackSessionRequest) -> RollBackSessionResponse;
-    fork_session(ForkSessionRequest) -> ForkSessionResponse;
-    list_compactions(ListCompactionsRequest) -> ListCompactionsResponse;
-    explain_prompt(ExplainPromptRequest) -> ExplainPromptResponse;
-    search(SearchRequest) -> SearchResponse;
-    condense(CondenseRequest) -> CondenseResponse;
-    expand(ExpandRequest) -> ExpandResponse;
-    get_tool_definitions(GetToolDefinitionsRequest) -> GetToolDefinitionsResponse;
-    call_tool(CallToolRequest) -> CallToolResponse;
-    put_fact(PutFactRequest) -> PutFactResponse;
-    pin_fact(PinFactRequest) -> PinFactResponse;
-    list_facts(ListFactsRequest) -> ListFactsResponse;
-    delete_fact(DeleteFactRequest) -> DeleteFactResponse;
-    list_entities(ListEntitiesRequest) -> ListEntitiesResponse;
-    get_neighbourhood(GetNeighbourhoodRequest) -> GetNeighbourhoodResponse;
-    get_timeline(GetTimelineRequest) -> GetTimelineResponse;
-    find_path(FindPathRequest) -> FindPathResponse;
-    put_entity(PutEntityRequest) -> PutEntityResponse;
-    put_relation(PutRelationRequest) -> PutRelationResponse;
-    merge_entities(MergeEntitiesRequest) -> MergeEntitiesResponse;
-    delete_entity(DeleteEntityRequest) -> DeleteEntityResponse;
-    delete_relation(DeleteRelationRequest) -> DeleteRelationResponse;
-    put_documents(PutDocumentsRequest) -> PutDocumentsResponse;
-    list_documents(ListDocumentsRequest) -> ListDocumentsResponse;
-    delete_documents(DeleteDocumentsRequest) -> DeleteDocumentsResponse;
-    put_synonyms(PutSynonymsRequest) -> PutSynonymsResponse;
-    list_collections(ListCollectionsRequest) -> ListCollectionsResponse;
-    forget_user(ForgetUserRequest) -> ForgetUserResponse;
-    purge(PurgeRequest) -> PurgeResponse;
-    wait_until_idle(WaitUntilIdleRequest) -> WaitUntilIdleResponse;
-    get_status(GetStatusRequest) -> GetStatusResponse;
-    export_memory(ExportMemoryRequest) -> Pieces;
-    import_memory(Streaming<ImportMemoryRequest>) -> ImportMemoryResponse;
+    Write, scope: "BuildPrompt" = build_prompt(BuildPromptRequest) -> BuildPromptResponse;
+    Read, prompt: "DecideMode" = decide_mode(DecideModeRequest) -> DecideModeResponse;
+    Write, prompt: "CompactSession" = compact_session(CompactSessionRequest) -> CompactSessionResponse;
+    Read, nobody: "CountTokens" = count_tokens(CountTokensRequest) -> CountTokensResponse;
+    Write, scope: "AppendMessages" = append_messages(AppendMessagesRequest) -> AppendMessagesResponse;
+    Read, scope: "ListMessages" = list_messages(ListMessagesRequest) -> ListMessagesResponse;
+    Read, scope: "GetMessage" = get_message(GetMessageRequest) -> GetMessageResponse;
+    Read, scope: "ListSessions" = list_sessions(ListSessionsRequest) -> ListSessionsResponse;
+    Read, scope: "GetSessionState" = get_session_state(GetSessionStateRequest) -> GetSessionStateResponse;
+    Write, scope: "UpdateSessionState" = update_session_state(UpdateSessionStateRequest) -> UpdateSessionStateResponse;
+    Write, scope: "MergeTopics" = merge_topics(MergeTopicsRequest) -> MergeTopicsResponse;
+    Write, scope: "EndSession" = end_session(EndSessionRequest) -> EndSessionResponse;
+    Write, scope: "DeleteMessages" = delete_messages(DeleteMessagesRequest) -> DeleteMessagesResponse;
+    Write, scope: "DeleteSession" = delete_session(DeleteSessionRequest) -> DeleteSessionResponse;
+    Write, scope: "RollBackSession" = roll_back_session(RollBackSessionRequest) -> RollBackSessionResponse;
+    Write, scope: "ForkSession" = fork_session(ForkSessionRequest) -> ForkSessionResponse;
+    Read, scope: "ListCompactions" = list_compactions(ListCompactionsRequest) -> ListCompactionsResponse;
+    Read, scope: "ListPrompts" = list_prompts(ListPromptsRequest) -> ListPromptsResponse;
+    Read, scope: "ExplainPrompt" = explain_prompt(ExplainPromptRequest) -> ExplainPromptResponse;
+    Read, scope: "Search" = search(SearchRequest) -> SearchResponse;
+    Write, scope: "Condense" = condense(CondenseRequest) -> CondenseResponse;
+    Read, scope: "Expand" = expand(ExpandRequest) -> ExpandResponse;
+    Read, nobody: "GetToolDefinitions" = get_tool_definitions(GetToolDefinitionsRequest) -> GetToolDefinitionsResponse;
+    Read, scope: "CallTool" = call_tool(CallToolRequest) -> CallToolResponse;
+    Write, scope: "PutFact" = put_fact(PutFactRequest) -> PutFactResponse;
+    Write, scope: "PinFact" = pin_fact(PinFactRequest) -> PinFactResponse;
+    Read, scope: "ListFacts" = list_facts(ListFactsRequest) -> ListFactsResponse;
+    Write, scope: "DeleteFact" = delete_fact(DeleteFactRequest) -> DeleteFactResponse;
+    Read, scope: "ListEntities" = list_entities(ListEntitiesRequest) -> ListEntitiesResponse;
+    Read, scope: "GetNeighbourhood" = get_neighbourhood(GetNeighbourhoodRequest) -> GetNeighbourhoodResponse;
+    Read, scope: "GetTimeline" = get_timeline(GetTimelineRequest) -> GetTimelineResponse;
+    Read, scope: "FindPath" = find_path(FindPathRequest) -> FindPathResponse;
+    Write, scope: "PutEntity" = put_entity(PutEntityRequest) -> PutEntityResponse;
+    Write, scope: "PutRelation" = put_relation(PutRelationRequest) -> PutRelationResponse;
+    Write, scope: "MergeEntities" = merge_entities(MergeEntitiesRequest) -> MergeEntitiesResponse;
+    Write, scope: "DeleteEntity" = delete_entity(DeleteEntityRequest) -> DeleteEntityResponse;
+    Write, scope: "DeleteRelation" = delete_relation(DeleteRelationRequest) -> DeleteRelationResponse;
+    Write, scope: "PutDocuments" = put_documents(PutDocumentsRequest) -> PutDocumentsResponse;
+    Read, scope: "ListDocuments" = list_documents(ListDocumentsRequest) -> ListDocumentsResponse;
+    Write, scope: "DeleteDocuments" = delete_documents(DeleteDocumentsRequest) -> DeleteDocumentsResponse;
+    Write, scope: "PutSynonyms" = put_synonyms(PutSynonymsRequest) -> PutSynonymsResponse;
+    Read, scope: "ListCollections" = list_collections(ListCollectionsRequest) -> ListCollectionsResponse;
+    Admin, scope: "ListUsers" = list_users(ListUsersRequest) -> ListUsersResponse;
+    Write, scope: "ForgetUser" = forget_user(ForgetUserRequest) -> ForgetUserResponse;
+    Admin, everyone: "Purge" = purge(PurgeRequest) -> PurgeResponse;
+    Read, scope: "WaitUntilIdle" = wait_until_idle(WaitUntilIdleRequest) -> WaitUntilIdleResponse;
+    Read, nobody: "GetStatus" = get_status(GetStatusRequest) -> GetStatusResponse;
+    Admin, extent: "ExportMemory" = export_memory(ExportMemoryRequest) -> Pieces;
 }
 
 impl Service {
@@ -102,6 +127,7 @@ impl Service {
         Ok(pb::GetStatusResponse {
             policy_problem: self.defaults.policies.problem().unwrap_or_default(),
             llm_problem: self.memory.llm.as_ref().and_then(|llm| llm.problem()).unwrap_or_default(),
+            tokens_problem: self.access.problem().unwrap_or_default(),
             ..self.memory.embedder.status().into()
         })
     }

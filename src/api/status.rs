@@ -21,6 +21,10 @@ pub fn status(code: Code, reason: &str, message: impl ToString) -> Status {
     )
 }
 
+pub fn overloaded(cause: &str) -> Status {
+    status(Code::Unavailable, "OVERLOADED", format!("{cause}; try again"))
+}
+
 pub fn request_too_large() -> Status {
     let message =
         format!("the request is over the limit of {} MiB; send fewer messages at once", MAX_REQUEST_BYTES >> 20);
@@ -72,6 +76,7 @@ impl From<Error> for Status {
             Error::FactNotFound { .. } => (Code::NotFound, "FACT_NOT_FOUND"),
             Error::EntityNotFound { .. } => (Code::NotFound, "ENTITY_NOT_FOUND"),
             Error::UserExists => (Code::AlreadyExists, "USER_EXISTS"),
+            Error::Busy => (Code::Unavailable, "OVERLOADED"),
             Error::HandleNotFound => (Code::NotFound, "HANDLE_NOT_FOUND"),
             Error::Erased { .. } => (Code::FailedPrecondition, "ERASED"),
             Error::Prompt(prompt::Error::DoesNotFit { .. }) => (Code::InvalidArgument, "BUDGET_TOO_SMALL"),
@@ -82,7 +87,7 @@ impl From<Error> for Status {
             | Error::Prompt(prompt::Error::Unreadable(_))
             | Error::Unreadable(_) => (Code::DataLoss, "STORE_UNREADABLE"),
         };
-        if matches!(code, Code::ResourceExhausted | Code::Unavailable | Code::DataLoss) {
+        if matches!(code, Code::ResourceExhausted | Code::Unavailable | Code::DataLoss) && !matches!(error, Error::Busy) {
             tracing::error!(reason, %error, "a request failed");
         }
         status(code, reason, error)

@@ -1,12 +1,14 @@
 //! What the client commands share: which server and user they mean, and how failures read.
 
-use std::time::Duration;
+use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Context, anyhow};
-use tonic::transport::{Channel, Endpoint};
-use tonic::{Response, Status};
+use tonic::metadata::AsciiMetadataValue;
+use tonic::service::{Interceptor, interceptor::InterceptedService};
+use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
+use tonic::{Request, Response, Status};
 
-use super::serve::DEFAULT_LISTEN;
+use super::{serve::DEFAULT_LISTEN, stdio};
 use crate::pb::Scope;
 use crate::pb::memory_service_client::MemoryServiceClient;
 
@@ -15,18 +17,61 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const BATCH_BYTES: usize = 1 << 20;
 const BATCH_ITEMS: usize = 2_000;
 
-pub type Client = MemoryServiceClient<Channel>;
+pub type Client = MemoryServiceClient<InterceptedService<Channel, Bearer>>;
 
-#[derive(clap::Args)]
+#[derive(Clone)]
+pub struct Bearer(Option<AsciiMetadataValue>);
+
+impl Interceptor for Bearer {
+    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
+        self.0.clone().map(|value| request.metadata_mut().insert("authorization", value));
+        Ok(request)
+    }
+}
+
+#[derive(Default, clap::Args)]
 pub struct Server {
-    /// The server: HOST:PORT or unix:PATH
+    /// The server: HOST:PORT, https://HOST:PORT or unix:PATH
     #[arg(long, env = "MEMCAR_ADDRESS", default_value = DEFAULT_LISTEN)]
     address: String,
+    /// A bearer token; prefer the variable, since other processes can read a command line
+    #[arg(long, env = "MEMCAR_TOKEN", hide_env_values = true)]
+    token: Option<String>,
+    /// The authority that signed the server's certificate, in PEM [default: the system's]
+    #[arg(long, env = "MEMCAR_SERVER_CA", value_name = "FILE")]
+    server_ca: Option<PathBuf>,
+    /// A certificate and its key, in one PEM file, for a server that asks for one
+    #[arg(long, env = "MEMCAR_CLIENT_CERT", value_name = "FILE")]
+    client_cert: Option<PathBuf>,
 }
 
 impl Server {
     pub async fn connect(&self) -> anyhow::Result<Client> {
-        connect(&self.address).await
+        let Self { address, token, .. } = self;
+        let has_scheme = address.starts_with("unix:") || address.contains("://");
+        let scheme = if self.server_ca.is_some() || self.client_cert.is_some() { "https" } else { "http" };
+        let uri = if has_scheme { address.clone() } else { format!("{scheme}://{address}") };
+        let is_tls = uri.starts_with("https:");
+        let endpoint = Endpoint::from_shared(uri).ok().with_context(|| format!("{address:?} is neither HOST:PORT nor unix:PATH"))?;
+        let endpoint = if is_tls { endpoint.tls_config(self.tls()?)? } else { endpoint };
+        let channel = endpoint.connect_timeout(CONNECT_TIMEOUT).connect().await.map_err(|error| {
+            let error = anyhow::Error::new(error);
+            anyhow!("no server answers at {address}: {}. Start `memcar serve`, or give --address", error.root_cause())
+        })?;
+        let bearer = token.as_ref().map(|token| format!("Bearer {}", token.trim()).parse().context("--token is not printable"));
+        // A prompt is as large as the budget that was asked for, which may be over gRPC's default limit.
+        Ok(MemoryServiceClient::with_interceptor(channel, Bearer(bearer.transpose()?)).max_decoding_message_size(usize::MAX))
+    }
+
+    fn tls(&self) -> anyhow::Result<ClientTlsConfig> {
+        let mut tls = match &self.server_ca {
+            Some(file) => ClientTlsConfig::new().ca_certificate(Certificate::from_pem(stdio::read(file)?)),
+            None => ClientTlsConfig::new().with_native_roots(),
+        };
+        if let Some(pem) = self.client_cert.as_deref().map(stdio::read).transpose()? {
+            tls = tls.identity(Identity::from_pem(&pem, &pem));
+        }
+        Ok(tls)
     }
 }
 
@@ -70,17 +115,9 @@ pub struct Lookup {
     pub time_zone: Option<String>,
 }
 
+/// To a server of this process's own.
 pub async fn connect(address: &str) -> anyhow::Result<Client> {
-    let has_scheme = address.starts_with("unix:") || address.contains("://");
-    let uri = if has_scheme { address.to_owned() } else { format!("http://{address}") };
-    let endpoint =
-        Endpoint::from_shared(uri).ok().with_context(|| format!("{address:?} is neither HOST:PORT nor unix:PATH"))?;
-    let channel = endpoint.connect_timeout(CONNECT_TIMEOUT).connect().await.map_err(|error| {
-        let error = anyhow::Error::new(error);
-        anyhow!("no server answers at {address}: {}. Start `memcar serve`, or give --address", error.root_cause())
-    })?;
-    // A prompt is as large as the budget that was asked for, which may be over gRPC's default limit.
-    Ok(Client::new(channel).max_decoding_message_size(usize::MAX))
+    Server { address: address.into(), ..Server::default() }.connect().await
 }
 
 /// Runs of items that each make one request. An item over the limits goes alone.

@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
+use tokio::signal::unix::{SignalKind, signal};
 
 use super::client::{self, Client, answer};
 use super::serve::Scratch;
@@ -21,6 +22,9 @@ pub struct Args {
     /// The most tokens that each prompt may take
     #[arg(long, env = "MEMCAR_MAX_TOKENS", default_value_t = 1_000, value_parser = clap::value_parser!(u32).range(1..))]
     max_tokens: u32,
+    /// Then keep the server running until Ctrl-C, so that its data can be seen in the inspector
+    #[arg(long, env = "MEMCAR_INSPECT")]
+    inspect: bool,
     #[command(flatten)]
     config: super::serve::Config,
 }
@@ -28,6 +32,11 @@ pub struct Args {
 pub async fn run(args: Args) -> anyhow::Result<()> {
     let server = Scratch::start(&args.config, None).await?;
     let played = play(server.address(), args.max_tokens).await;
+    if args.inspect && played.is_ok() {
+        let mut interrupt = signal(SignalKind::interrupt())?;
+        narrate(&format!("The inspector is at http://{}/ until you press Ctrl-C.", server.address()))?;
+        interrupt.recv().await;
+    }
     played.and(server.stop().await)
 }
 

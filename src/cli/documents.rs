@@ -1,6 +1,6 @@
 //! `memcar documents`: fills, lists and empties collections of reference documents.
 
-mod files;
+pub mod files;
 
 use std::path::{Path, PathBuf};
 

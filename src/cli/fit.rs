@@ -11,7 +11,6 @@ use super::{
 };
 use crate::{
     journal::UserKey,
-    pb::memory_service_client::MemoryServiceClient,
     recall::{self, Column, Example, Query},
 };
 
@@ -32,7 +31,7 @@ pub struct Args {
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
     let server = Scratch::start(&args.config, args.keep.as_deref()).await?;
-    let mut client = MemoryServiceClient::connect(format!("http://{}", server.address())).await?;
+    let mut client = super::client::connect(&server.address().to_string()).await?;
     let mut examples = Vec::<(Column, Example)>::new();
     for file in &args.files {
         let conversations = labelled::read(file)?;

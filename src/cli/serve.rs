@@ -1,5 +1,9 @@
 //! `memcar serve`: reads the configuration once, opens the store, and serves until told to stop.
 
+mod folder;
+mod security;
+mod sizing;
+
 use std::{
     net::SocketAddr,
     path::{Path, PathBuf},
@@ -14,9 +18,9 @@ use tokio::{
     signal::unix::{SignalKind, signal},
     task::{JoinHandle, spawn_blocking},
 };
-use tokio_util::sync::CancellationToken;
-use tracing_subscriber::EnvFilter;
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
+use self::{folder::Folder, security::Security, sizing::Sizing};
 use crate::{
     api::{self, Listeners},
     journal::{self, Embedded},
@@ -24,6 +28,7 @@ use crate::{
     models::{Embedder, EmbedderArgs, Llm, LlmArgs},
     policies::{Policies, Watched},
     recall::Weights,
+    telemetry::{Telemetry, metrics},
     text::Encoding,
 };
 
@@ -57,14 +62,24 @@ pub struct Args {
     /// The host names, beside localhost and addresses, under which the API may be called over HTTP
     #[arg(long, env = "MEMCAR_HTTP_HOSTS", value_name = "NAMES", value_delimiter = ',')]
     http_hosts: Vec<String>,
-    /// The address of the probes
+    /// The address of the probes and metrics
     #[arg(long, env = "MEMCAR_ADMIN_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7412", value_parser = address)]
     admin_listen: SocketAddr,
     /// A Unix socket that serves the API too [default: memcar.sock, in the data directory]
     #[arg(long, env = "MEMCAR_SOCKET", value_name = "PATH")]
     socket: Option<PathBuf>,
     #[command(flatten)]
+    security: Security,
+    #[command(flatten)]
     config: Config,
+    #[command(flatten)]
+    folder: Folder,
+    /// How many requests may run or wait at once; more are refused
+    #[arg(long, env = "MEMCAR_MAX_REQUESTS", value_name = "COUNT", default_value_t = 480, value_parser = clap::value_parser!(u16).range(1..))]
+    max_requests: u16,
+    /// The memory that the cache and the running requests are sized to [default: the container's limit]
+    #[arg(long, env = "MEMCAR_MEMORY_MIB", value_name = "MIB")]
+    memory_mib: Option<u32>,
     /// Writes are refused when the disk has less free space than this
     #[arg(long, env = "MEMCAR_MIN_FREE_MIB", value_name = "MIB", default_value_t = 64)]
     min_free_mib: u32,
@@ -95,9 +110,9 @@ pub struct Config {
     /// Collections that every prompt and search may draw on, separated by commas
     #[arg(long, env = "MEMCAR_COLLECTIONS", value_name = "NAMES", value_delimiter = ',')]
     collections: Vec<String>,
-    /// How much memory the users that are not being served may keep
-    #[arg(long, env = "MEMCAR_CACHE_MIB", value_name = "MIB", default_value_t = 128)]
-    cache_mib: u32,
+    /// How much memory the users that are not being served may keep [default: by the memory limit, or else 128]
+    #[arg(long, env = "MEMCAR_CACHE_MIB", value_name = "MIB")]
+    cache_mib: Option<u32>,
 }
 
 impl Config {
@@ -117,10 +132,8 @@ fn duration(text: &str) -> anyhow::Result<Duration> {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    // These libraries log what passes through them: stored values, texts and API keys.
-    let filter = EnvFilter::try_new(format!("{},sled=off,ureq=off,ureq_proto=off,hnsw_rs=off", args.log))
-        .context("--log is not a valid filter")?;
-    tracing_subscriber::fmt().json().flatten_event(true).with_env_filter(filter).with_writer(std::io::stderr).init();
+    let telemetry = Telemetry::start(&args.log)?;
+    metrics::start_at_zero();
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let mut server = Running::start(&args).await?;
     tokio::select! {
@@ -133,7 +146,9 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         }
         failed = &mut server.task => return failed?,
     }
-    server.stop().await
+    let stopped = server.stop().await;
+    spawn_blocking(|| telemetry.stop()).await?;
+    stopped
 }
 
 struct Running {
@@ -142,10 +157,12 @@ struct Running {
     task: JoinHandle<anyhow::Result<()>>,
     stop: CancellationToken,
     store_failed: CancellationToken,
+    _folder: AbortOnDropHandle<()>,
 }
 
 impl Running {
     async fn start(args: &Args) -> anyhow::Result<Self> {
+        let (access, tls) = args.security.start(args.listen)?;
         let directory = args.data_dir.path()?;
         let settings = journal::Settings {
             directory: directory.clone(),
@@ -153,7 +170,11 @@ impl Running {
             purge_delay: args.purge_delay,
         };
         let (stop, store_failed) = (CancellationToken::new(), CancellationToken::new());
-        let Config { time_zone, collections, cache_mib, .. } = args.config.clone();
+        let Config { time_zone, mut collections, cache_mib, .. } = args.config.clone();
+        collections.extend(args.folder.collection().context("--documents is refused")?);
+        let sizing = Sizing::within(args.memory_mib);
+        let cache_bytes = cache_mib.map_or(sizing.cache_bytes, |mib| (mib as usize) << 20);
+        let limits = api::Limits { requests: args.max_requests.into(), request_bytes: sizing.request_bytes };
         let (weights, embedder) = (args.config.weights()?, Embedder::start(&args.config.embedder)?);
         let llm = Llm::start(&args.config.llm)?;
         let policies = match &args.config.policy {
@@ -169,7 +190,6 @@ impl Running {
         let _ = tokio::time::timeout(MODEL_WAIT, embedder.settled()).await;
 
         let mut listeners = Listeners::bind(args.listen, args.admin_listen).await?;
-        listeners.hosts.clone_from(&args.http_hosts);
         if let Some(path) = &args.socket {
             listeners.bind_socket(path)?;
         } else if let Err(error) = listeners.bind_socket(&directory.join("memcar.sock")) {
@@ -177,15 +197,17 @@ impl Running {
             tracing::warn!("serving on TCP alone: {error:#}");
         }
         let address = listeners.api.local_addr()?;
-        tracing::info!(listen = %address, admin_listen = %listeners.admin.local_addr()?, data_dir = %directory.display(), "serving");
-        let memory = Memory::new(Arc::new(journal), embedder, llm, weights, (cache_mib as usize) << 20);
+        tracing::info!(listen = %address, admin_listen = %listeners.admin.local_addr()?, data_dir = %directory.display(), cache_mib = cache_bytes >> 20, "serving");
+        let memory = Memory::new(Arc::new(journal), embedder, llm, weights, cache_bytes);
+        let _folder = AbortOnDropHandle::new(tokio::spawn(args.folder.clone().keep_in_step(memory.clone())));
         let task = tokio::spawn(api::serve(
             memory.clone(),
             api::Defaults { policies, time_zone, collections },
             listeners,
+            api::Guard { access, tls, hosts: args.http_hosts.clone(), limits },
             stop.clone(),
         ));
-        Ok(Self { address, memory, task, stop, store_failed })
+        Ok(Self { address, memory, task, stop, store_failed, _folder })
     }
 
     async fn stop(self) -> anyhow::Result<()> {
@@ -211,6 +233,7 @@ impl Scratch {
             listen: any_port,
             admin_listen: any_port,
             socket: None,
+            security: Security::NONE,
             ..defaults
         };
         Ok(Self { server: Running::start(&args).await?, _directory: directory })

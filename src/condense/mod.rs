@@ -135,6 +135,7 @@ pub fn condense<'a>(text: &'a str, request: &Request) -> Result<Cow<'a, str>, To
     if request.encoding.fits(text, request.budget) {
         return Ok(text.into());
     }
+    let _span = tracing::info_span!("condense", bytes = text.len()).entered();
     let (marker, allowance) = request.marker("condensed")?;
     Ok((marker + &shorten(text, request.query, allowance)).into())
 }

@@ -81,7 +81,7 @@ pub trait Journal: Send + Sync {
     /// The records that follow `after`, in order. Erased ones leave gaps.
     fn read(&self, user: &UserKey, after: Revision) -> Result<Vec<(Revision, Record)>, Error>;
 
-    /// Walks through all the journals, in an order of the store's own.
+    /// Walks through all the journals, tenant by tenant, and within one from the empty user on.
     fn next_user(&self, after: Option<&UserKey>) -> Result<Option<UserKey>, Error>;
 
     fn blob(&self, user: &UserKey, digest: Digest) -> Result<Arc<Body>, Error>;

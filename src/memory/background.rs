@@ -2,7 +2,7 @@
 //! asking a model for summaries and facts. It runs at low priority, and holds a user's lock only to take a job and to hand in
 //! the result.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
 use itertools::Itertools;
 
@@ -12,12 +12,14 @@ use crate::{
     models::{self, Model},
     recall::{Analysed, Corpus, Span, Voice, vectors::GraphJob},
     session::{Message, Revision},
+    telemetry::metrics,
 };
 
 /// Few enough that users take turns, and that a request never waits long for the lock.
 const EMBEDDING_BATCH: usize = 32;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub(super) enum Chore {
     Index,
     AskModel,
@@ -57,7 +59,7 @@ impl Memory {
 
     pub(super) fn work_in_background(self: &Arc<Self>, key: &UserKey, chores: Vec<Chore>) {
         for chore in chores {
-            let (memory, lease) = (self.clone(), self.cache.lease(key));
+            let (memory, lease, asked) = (self.clone(), self.cache.lease(key), Instant::now());
             tokio::spawn(async move {
                 // One worker runs and one waits, to catch what arrives just as the first finds nothing left.
                 let worker = &lease.workers[chore as usize];
@@ -67,6 +69,7 @@ impl Memory {
                 if let Err(error) = memory.carry_out(chore, &lease).await {
                     tracing::warn!(%error, "background work failed");
                 }
+                metrics::background(chore.into(), asked.elapsed());
             });
         }
     }

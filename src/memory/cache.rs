@@ -12,7 +12,7 @@ use lru::LruCache;
 use parking_lot::Mutex;
 
 use super::User;
-use crate::journal::UserKey;
+use crate::{journal::UserKey, telemetry::metrics};
 
 /// What even a user with no history takes.
 const SLOT_BYTES: usize = 2_000;
@@ -83,10 +83,15 @@ struct Evict(Arc<Cache>);
 impl Drop for Evict {
     fn drop(&mut self) {
         self.0.evict();
+        metrics::cache(self.0.bytes.load(Relaxed));
     }
 }
 
 impl Lease {
+    pub fn holders(&self) -> usize {
+        Arc::strong_count(&self.slot) - 1
+    }
+
     pub fn weigh(&self, bytes: usize) {
         let total = &self.evict.0.bytes;
         total.fetch_add(bytes, Relaxed);

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use super::{Built, Error, Memory, User, history::PastPrompt, user::thread_key};
+use super::{Built, Error, Memory, User, history::{PastPrompt, Replay}, user::thread_key};
 use crate::{
     journal::UserKey,
-    prompt::{Epoch, Kind, Prompt, Surroundings},
+    prompt::{Kind, Prompt, Surroundings},
     session::{Message, Revision, SessionId, Topic},
 };
 
@@ -64,13 +64,11 @@ impl User {
         let running = self.epochs.get(&thread_key(&thread)).ok_or(Error::PromptNotFound)?;
         let wanted = question.epoch.unwrap_or(running.epoch.number());
         let prompts = self.past_prompts(&thread, Revision::default())?;
-        let (mut epoch, mut number, mut found) = (Epoch::default(), 0, None);
+        let (mut replay, mut number, mut found) = (Replay::default(), 0, None);
         for (at, past) in prompts.iter().enumerate().take_while(|(_, past)| past.advance.state.number <= wanted) {
-            // A repeat is journalled only if its request had an id, which must not change the numbering.
-            if past.advance.state.number == wanted && epoch.is_changed_by(&past.advance) {
-                (number, found) = (number + 1, Some((past, &prompts[..=at])));
+            if let Some(own) = replay.apply(&past.advance).filter(|_| past.advance.state.number == wanted) {
+                (number, found) = (own, Some((past, &prompts[..=at])));
             }
-            epoch.apply(&past.advance);
             if question.number == Some(number) {
                 break;
             }
@@ -79,7 +77,7 @@ impl User {
         let (past, so_far) = found.ok_or(Error::PromptNotFound)?;
 
         let memory = self.recollection(around);
-        let prompt = memory.replay(&epoch, &past.advance)?;
+        let prompt = memory.replay(&replay.epoch, &past.advance)?;
         if memory.has_lost_a_document_of(&prompt) {
             return Err(Error::PromptNotFound);
         }

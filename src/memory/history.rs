@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::{Error, User};
 use crate::{
     journal::Record,
-    prompt::{Advance, Cause},
+    prompt::{Advance, Cause, Epoch},
     session::{Message, Revision, Role, SessionId, Thread, Topic},
     text::Tokens,
 };
@@ -30,7 +30,42 @@ pub struct Compaction {
     pub folded: Vec<Arc<Message>>,
 }
 
+/// A prompt that changed something, and so has a number.
+#[derive(Debug)]
+pub struct Listed {
+    pub number: u32,
+    pub advance: Advance,
+    pub layers: [Tokens; 3],
+    pub omitted_messages: u32,
+}
+
+/// Applies prompts one after another, and numbers them within their epochs.
+#[derive(Default)]
+pub(super) struct Replay {
+    pub epoch: Epoch,
+    number: u32,
+}
+
+impl Replay {
+    /// A repeat is journalled only if its request had an id, so it gets no number.
+    pub fn apply(&mut self, advance: &Advance) -> Option<u32> {
+        let (is_change, is_first) = (self.epoch.is_changed_by(advance), advance.state.number != self.epoch.number());
+        self.number = if is_first { 1 } else { self.number + u32::from(is_change) };
+        self.epoch.apply(advance);
+        is_change.then_some(self.number)
+    }
+}
+
 impl User {
+    /// Of a topic, which is the current one unless it is given.
+    pub fn prompts(&self, session: &SessionId, topic: Option<&Topic>) -> Result<impl Iterator<Item = Listed> + use<>, Error> {
+        let (all, mut replay) = (self.past_prompts(&self.transcript.thread(session, topic), Revision::default())?, Replay::default());
+        Ok(all.into_iter().filter_map(move |PastPrompt { advance, .. }| {
+            let number = replay.apply(&advance)?;
+            Some(Listed { number, layers: replay.epoch.layers(&advance), omitted_messages: replay.epoch.omitted_messages(), advance })
+        }))
+    }
+
     /// Of a topic, which is the current one unless it is given.
     pub fn compactions(&self, session: &SessionId, topic: Option<&Topic>) -> Result<Vec<Compaction>, Error> {
         Ok(self.compactions_among(&self.past_prompts(&self.transcript.thread(session, topic), Revision::default())?))

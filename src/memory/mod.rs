@@ -33,7 +33,7 @@ pub use explain::{Absence, Explanation, Fate, Question};
 pub use facts::{Period, Put};
 pub use fork::Fork;
 pub use graph::Occurrence;
-pub use history::Compaction;
+pub use history::{Compaction, Listed};
 pub use prompt::{Built, Compact, Steering};
 pub use read::{MessageFilter, Reference, Whole};
 pub use search::{Filter, Hit, Search};
@@ -50,6 +50,9 @@ use crate::{
     recall::{Meaning, Weights},
     session::Unreadable,
 };
+
+/// How many requests may wait for one user, so that one user cannot take every place in the server.
+const LONGEST_QUEUE: usize = 256;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -83,6 +86,8 @@ pub enum Error {
     EntityNotFound { field: &'static str },
     #[error("a user of the export has another memory here, or has been forgotten; import them under another id")]
     UserExists,
+    #[error("{LONGEST_QUEUE} requests for this user are waiting; try again")]
+    Busy,
     #[error("handle names no original of this user")]
     HandleNotFound,
     #[error(transparent)]
@@ -130,6 +135,9 @@ impl Memory {
         work: impl FnOnce(&mut User) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let lease = self.cache.lease(key);
+        if lease.holders() > LONGEST_QUEUE {
+            return Err(Error::Busy);
+        }
         let (result, chores) = self.locked(&lease, |user| (work(user), self.chores(user))).await?;
         self.work_in_background(key, chores);
         result
@@ -144,6 +152,7 @@ impl Memory {
     ) -> Result<T, Error> {
         let embed = |text: &str| {
             let model = self.embedder.model().filter(|model| model.reads(text))?;
+            let _span = tracing::info_span!("embed").entered();
             Some(Meaning { vector: model.embed_query(text)?, scale: model.scale() })
         };
         let around = Surroundings { weights: &self.weights, embed: &embed, shared: None };

@@ -42,6 +42,8 @@ pub struct Built {
     pub message_ids: Vec<String>,
     /// The user's newest record, or none if nothing was stored.
     pub revision: Option<Revision>,
+    /// The size of all the session's messages, if this request added the prompt to it.
+    pub history_bytes: Option<usize>,
 }
 
 impl Memory {
@@ -112,7 +114,8 @@ impl User {
         if let Some(due) = due {
             self.due.entry(thread).or_insert(due);
         }
-        Ok(Built { revision: Some(self.revision), ..built })
+        let history_bytes = Some(self.transcript.session(&request.session).map_or(0, |session| session.bytes));
+        Ok(Built { revision: Some(self.revision), history_bytes, ..built })
     }
 
     fn position(&self, thread: Thread) -> Position<'_> {
@@ -186,6 +189,6 @@ impl Built {
             .iter()
             .map(|shown| shown.sources.iter().map(|&source| Reference::to(source, memory)).collect());
         let referents = prompt.references.iter().map(|it| Reference::to(Source::Message(it.source), memory)).collect();
-        Self { references: references.collect(), referents, prompt, message_ids, revision: None }
+        Self { references: references.collect(), referents, prompt, message_ids, revision: None, history_bytes: None }
     }
 }

@@ -107,18 +107,26 @@ impl Memory {
         Ok(block_in_place(|| self.journal.purge())?)
     }
 
+    /// The users of a tenant that follow `after`, which is empty at first.
+    pub fn users(&self, tenant: &str, after: String, most: usize) -> Result<Vec<String>, Error> {
+        let (extent, mut users) = (Extent::Tenant(tenant.into()), Vec::new());
+        let mut last = UserKey { tenant: tenant.into(), user: after };
+        while let Some(key) = self.next_in(&extent, Some(&last))?.filter(|_| users.len() < most) {
+            users.push(key.user.clone());
+            last = key;
+        }
+        Ok(users)
+    }
+
+    /// A tenant's shelf, whose user is empty, comes first among its journals.
     fn next_in(&self, extent: &Extent, last: Option<&UserKey>) -> Result<Option<UserKey>, Error> {
-        let mut last = last.cloned();
-        if let Extent::User(key) = extent {
-            return Ok(last.is_none().then(|| key.clone()));
-        }
-        while let Some(key) = block_in_place(|| self.journal.next_user(last.as_ref()))? {
-            if !matches!(extent, Extent::Tenant(tenant) if *tenant != key.tenant) {
-                return Ok(Some(key));
-            }
-            last = Some(key);
-        }
-        Ok(None)
+        let next = || block_in_place(|| self.journal.next_user(last));
+        Ok(match (extent, last) {
+            (Extent::User(key), _) => last.is_none().then(|| key.clone()),
+            (Extent::Tenant(tenant), None) => Some(UserKey { tenant: tenant.clone(), user: String::new() }),
+            (Extent::Tenant(tenant), Some(_)) => next()?.filter(|key| key.tenant == *tenant),
+            (Extent::Store, _) => next()?,
+        })
     }
 
     /// A blob that went with its record was erased meanwhile, which is no damage.

@@ -90,6 +90,7 @@ pub struct User {
 }
 
 impl User {
+    #[tracing::instrument(name = "journal.load", skip_all)]
     pub(super) fn load(journal: Arc<dyn Journal>, key: UserKey) -> Result<Self, Error> {
         let mut user = Self {
             blobs: Blobs { journal, key, unwritten: HashMap::default() },
@@ -166,13 +167,14 @@ impl User {
 
     /// Puts a body where a record can name it. A new blob is written with the next commit.
     pub(super) fn stow(&mut self, body: Arc<Body>, digest: Digest) -> Stowed {
-        if body.bytes() <= INLINE_BYTES {
-            return Stowed { digest, inline: Some(body) };
+        let bytes = body.bytes();
+        if bytes <= INLINE_BYTES {
+            return Stowed { digest, bytes, inline: Some(body) };
         }
         if self.transcript.behind(digest.handle()).is_none_or(|known| known.body.digest != digest) {
             self.blobs.unwritten.insert(digest, body);
         }
-        Stowed { digest, inline: None }
+        Stowed { digest, bytes, inline: None }
     }
 
     /// Makes `records` durable, then applies them.
@@ -200,6 +202,7 @@ impl User {
         if records.is_empty() {
             return Ok(());
         }
+        let _span = tracing::info_span!("journal.commit", records = records.len()).entered();
         // A failure from here on leaves memory and journal apart.
         self.is_stale = true;
         let blobs = self.blobs.unwritten.iter().map(|(digest, body)| (*digest, &**body)).collect();
@@ -215,6 +218,7 @@ impl User {
     }
 
     /// Nothing derived is patched after an erasure. It is all built again from what remains, so none of it can linger.
+    #[tracing::instrument(name = "journal.erase", skip_all, fields(gen_ai.operation.name = "delete_memory"))]
     pub(super) fn commit_erasure(&mut self, erasure: &Commit) -> Result<(), Error> {
         self.is_stale = true;
         Ok(self.blobs.journal.commit(&self.blobs.key, erasure)?)

@@ -7,7 +7,7 @@ use ureq::{
     typestate::AgentScope,
 };
 
-pub(super) fn client() -> ConfigBuilder<AgentScope> {
+pub fn client() -> ConfigBuilder<AgentScope> {
     Agent::config_builder()
         .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
         .user_agent(concat!("memcar/", env!("CARGO_PKG_VERSION")))

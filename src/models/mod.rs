@@ -4,7 +4,7 @@ mod background;
 mod backoff;
 mod breaker;
 mod embedder;
-mod http;
+pub mod http;
 mod llm;
 mod remote;
 

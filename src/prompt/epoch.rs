@@ -115,6 +115,9 @@ pub enum Content {
         section: Section,
         text: String,
         sources: Vec<Source>,
+        /// For a note, the chance that the ranker gave each source.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        scores: Vec<f32>,
     },
 }
 
@@ -316,7 +319,7 @@ impl Epoch {
         self.opening.as_ref()?.summary.through
     }
 
-    pub(super) fn omitted_messages(&self) -> u32 {
+    pub fn omitted_messages(&self) -> u32 {
         self.opening.as_ref().map_or(0, |opening| opening.summary.messages)
     }
 

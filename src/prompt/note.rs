@@ -1,13 +1,13 @@
 //! The note before a user's turn: only what the prompt does not show yet, and only what earns its tokens.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::{
     Builder, Error, Mode,
     budget::Share,
     decision::Signs,
-    epoch::{Epoch, Piece, Source},
+    epoch::{Content, Epoch, Piece, Source},
     heading::Heading,
     passages::Bar,
     policy::Cue,
@@ -16,7 +16,7 @@ use super::{
 use crate::{
     graph::Resolved,
     profile::{Fact, FactId},
-    recall::{Need, Query},
+    recall::{self, Need, Query},
     session::{Message, Revision, Role},
     text::Tokens,
 };
@@ -105,9 +105,11 @@ impl Builder<'_> {
         self.add_asked_facts(&mut listing, &query.own_text, &mut on_show, reserve);
         let reserve = listing.left() - for_all.percent(if recalls { 75 } else { 100 });
         self.add_documents(&mut listing, &query, if cites { &collections } else { &[] }, &on_show, reserve);
+        let mut chances = HashMap::default();
         if recalls {
             let ranked =
                 self.memory.rank(&query, &references, Some(turn.revision), 0, |source| !leans_on.contains(&source));
+            chances.extend(ranked.iter().map(|it| it.source).zip(recall::chances(&ranked)).rev());
             let reserve = listing.left() - for_recall;
             let beside_passages = reserve + for_recall.percent(PASSAGES_PERCENT);
             if signs.wants_to_verify || signs.held == Some(Mode::Full) {
@@ -130,7 +132,11 @@ impl Builder<'_> {
         signs.cites = listing.has_any_under(&[Heading::Documents]);
         signs.recalls = listing.has_any_under(&[Heading::Conversation, Heading::ToolData]);
         epoch.state.decision = Some(self.decide(signs, epoch));
-        Ok((listing.finish(), references))
+        let mut note = listing.finish();
+        if let Some(Piece { content: Content::Section { sources, scores, .. }, .. }) = &mut note {
+            scores.extend(sources.iter().map(|it| it.revision().and_then(|it| chances.get(&it)).unwrap_or(&0.0)));
+        }
+        Ok((note, references))
     }
 
     /// The newest notification that the epoch shows, or else `as_of`, its opening.

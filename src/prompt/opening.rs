@@ -131,6 +131,7 @@ impl<'a> Builder<'a> {
         Ok((wanted <= self.room.working).then_some(epoch))
     }
 
+    #[tracing::instrument(name = "compact", skip_all)]
     fn compacted(&self, mut summary: Summary, turns: &[Turn], core: &Core, cause: Cause) -> Result<Epoch, Error> {
         let recent_rounds = self.request.policy.thresholds.recent_rounds as usize;
         let reach = Reach {

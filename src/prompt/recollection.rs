@@ -113,6 +113,7 @@ impl<'a> Recollection<'a> {
     }
 
     /// Messages, tool outputs and facts, best first. `asker` is the message that the query came from.
+    #[tracing::instrument(name = "recall", skip_all, fields(gen_ai.operation.name = "search_memory"))]
     pub fn rank(
         &self,
         query: &Query,

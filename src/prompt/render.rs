@@ -51,6 +51,8 @@ pub struct Shown {
     pub kind: Kind,
     pub tokens: Tokens,
     pub sources: Vec<Source>,
+    /// For a note, one for each source.
+    pub scores: Vec<f32>,
 }
 
 impl Shown {
@@ -67,6 +69,7 @@ impl Shown {
             kind: Kind::Verbatim,
             tokens: Tokens::ZERO,
             sources: Vec::new(),
+            scores: Vec::new(),
         }
     }
 
@@ -203,7 +206,7 @@ impl Recollection<'_> {
     fn show(&self, epoch: &Epoch, at: usize, piece: &Piece, call_ids: &mut CallIds) -> Result<Shown, Error> {
         let tokens = piece.tokens(epoch.state.thinking_after);
         Ok(match &piece.content {
-            Content::Section { section, text, sources } => {
+            Content::Section { section, text, sources, scores } => {
                 let kind = match section {
                     Section::Memory => Kind::Memory,
                     Section::Note => Kind::Note,
@@ -211,7 +214,7 @@ impl Recollection<'_> {
                     Section::Gap => Kind::Gap,
                     Section::ToolData => Kind::StrayResult,
                 };
-                Shown { sources: sources.clone(), ..Shown::written(at, Role::User, text, kind, tokens) }
+                Shown { sources: sources.clone(), scores: scores.clone(), ..Shown::written(at, Role::User, text, kind, tokens) }
             }
             Content::NoResult { answers } => Shown {
                 tool_call_id: call_ids.of(*answers),

@@ -1,6 +1,6 @@
 //! Shows a journalled prompt again without its request, and so without the system text and the tools.
 
-use super::{Advance, Epoch, Error, Prompt, Recollection};
+use super::{Advance, Epoch, Error, Prompt, Recollection, epoch::Piece};
 use crate::text::{Margin, Tokens};
 
 impl Advance {
@@ -15,6 +15,14 @@ impl Advance {
 }
 
 impl Epoch {
+    /// The tokens of the memory block, the window, and the notes, as `advance` reported them.
+    pub fn layers(&self, advance: &Advance) -> [Tokens; 3] {
+        let tokens = |piece: &Piece| piece.tokens(self.state.thinking_after);
+        let block: Tokens = self.opening.iter().flat_map(|opening| &opening.block).map(tokens).sum();
+        let notes: Tokens = self.pieces().filter(|piece| piece.annotates()).map(tokens).sum();
+        [block, self.tokens() - block - notes, notes].map(|tokens| advance.with_margin(tokens))
+    }
+
     pub fn number(&self) -> u32 {
         self.state.number
     }

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::{SessionId, Shape, Topic};
 use crate::text::Digest;
 
+/// What a call or a part takes beside its fields. Stored sizes rest on it.
+const ITEM_BYTES: usize = 72;
 const INTERRUPTED: &str = "[interrupted]";
 const GAP: &str = "[…]";
 
@@ -92,7 +94,7 @@ impl Body {
     }
 
     pub fn bytes(&self) -> usize {
-        let overhead = self.calls.len() * size_of::<ToolCall>() + self.parts.len() * size_of::<Part>();
+        let overhead = (self.calls.len() + self.parts.len()) * ITEM_BYTES;
         overhead + self.fields().map(<[u8]>::len).sum::<usize>()
     }
 
@@ -113,6 +115,7 @@ impl Body {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Stowed {
     pub digest: Digest,
+    pub bytes: usize,
     pub inline: Option<Arc<Body>>,
 }
 

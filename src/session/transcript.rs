@@ -18,6 +18,8 @@ pub struct Session {
     stored: Vec<Revision>,
     by_id: HashMap<Box<str>, Revision>,
     threads: Threads,
+    /// Of the bodies on the path.
+    pub bytes: usize,
 }
 
 impl Session {
@@ -148,6 +150,7 @@ impl Transcript {
         session.path.push(message.revision);
         session.stored.push(message.revision);
         session.threads.push(&message);
+        session.bytes += message.body.bytes;
         session.by_id.insert(message.header.id.as_str().into(), message.revision);
         self.keep(message);
     }
@@ -168,7 +171,9 @@ impl Transcript {
             }
             revived.push(message.clone());
         }
-        let Some(Session { path, threads, .. }) = self.sessions.get_mut(session) else { return };
+        let left: usize = self.resolve(&current.path[shared..]).map(|message| message.body.bytes).sum();
+        let Some(Session { path, threads, bytes, .. }) = self.sessions.get_mut(session) else { return };
+        *bytes = *bytes - left + revived.iter().map(|message| message.body.bytes).sum::<usize>();
         self.abandoned.extend(path.drain(shared..));
         threads.truncate(path.last().copied());
         for message in revived.iter().rev() {

@@ -5,13 +5,15 @@ use jiff::Timestamp;
 
 use super::message;
 use crate::{
-    api::field::Invalid,
+    api::{call::weighty, field::Invalid},
     formats::{Input, Malformed, Surround},
     memory::Continue,
     pb,
     session::{Draft, Format, Role},
 };
 
+/// As much JSON as takes the same time as checking one message.
+const MESSAGE_BYTES: usize = 64;
 const FORMATS: [(Format, pb::Format); 4] = [
     (Format::OpenAiChat, pb::Format::OpenaiChat),
     (Format::OpenAiResponses, pb::Format::OpenaiResponses),
@@ -42,6 +44,11 @@ pub fn format(field: &str, wire: i32) -> Result<Option<Format>, Invalid> {
 
 impl Wire {
     pub fn read(self, now: Timestamp) -> Result<Incoming, Invalid> {
+        let bytes = self.provider_messages.as_ref().map_or(self.messages.len() * MESSAGE_BYTES, |it| it.json.len());
+        weighty(bytes, || self.convert(now))
+    }
+
+    fn convert(self, now: Timestamp) -> Result<Incoming, Invalid> {
         let mut from = match (self.after_message_id.is_empty(), self.from_start, self.whole_history) {
             (true, false, false) => Continue::FromHead,
             (true, true, false) => Continue::FromStart,

@@ -6,7 +6,7 @@ pub mod message;
 pub mod prompt;
 pub mod search;
 
-use super::field::{self, Invalid, NAME_BYTES};
+use super::{call::weighty, field::{self, Invalid, NAME_BYTES}};
 use crate::{
     journal::UserKey,
     memory::{Reference, RequestId},
@@ -54,7 +54,7 @@ pub fn session_scope(wire: Option<pb::Scope>) -> Result<(UserKey, SessionId), In
 
 pub fn request_id<R: prost::Message>(rpc: &str, id: &str, request: &R) -> Result<Option<RequestId>, Invalid> {
     let id = field::at_most("request_id", id, NAME_BYTES)?;
-    let fingerprint = || Digest::of([rpc.as_bytes(), &request.encode_to_vec()]);
+    let fingerprint = || weighty(request.encoded_len(), || Digest::of([rpc.as_bytes(), &request.encode_to_vec()]));
     Ok((!id.is_empty()).then(|| RequestId { id: Digest::of([id]), fingerprint: fingerprint() }))
 }
 

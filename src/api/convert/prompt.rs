@@ -122,7 +122,7 @@ impl From<Cause> for pb::EpochCause {
 }
 
 impl From<Built> for pb::BuildPromptResponse {
-    fn from(Built { prompt, references, referents, message_ids, revision }: Built) -> Self {
+    fn from(Built { prompt, references, referents, message_ids, revision, .. }: Built) -> Self {
         let mut layers = pb::LayerTokens { tools: prompt.tool_tokens.0, ..Default::default() };
         let convert = |(shown, references): (Shown, Vec<_>)| {
             let (kind, layer) = match shown.kind {
@@ -136,8 +136,9 @@ impl From<Built> for pb::BuildPromptResponse {
                 Kind::Context => (pb::OriginKind::Context, &mut layers.notes),
             };
             *layer += shown.tokens.0;
-            let Shown { id, role, name, tool_call_id, body, tokens, .. } = shown;
-            let sources = references.into_iter().map(pb::Source::from).collect();
+            let Shown { id, role, name, tool_call_id, body, tokens, scores, .. } = shown;
+            let scored = references.into_iter().zip(scores.into_iter().chain(std::iter::repeat(0.0)));
+            let sources = scored.map(|(reference, score): (Reference, _)| pb::Source { score, ..reference.into() }).collect();
             let message = pb::Message { id, role: pb::Role::from(role).into(), name, tool_call_id, ..body.into() };
             (message, pb::Origin { kind: kind.into(), token_count: tokens.0, sources })
         };

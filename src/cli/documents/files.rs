@@ -20,16 +20,31 @@ const FORMATS: [(DocumentFormat, &[&str]); 3] = [
 /// Room for the scope and the collection, when a file has a request to itself.
 const ENVELOPE_BYTES: usize = 4_096;
 
+/// Changes when a file does.
+pub type Stamp = (usize, Option<Timestamp>);
+
 pub struct File {
     path: PathBuf,
-    id: String,
+    pub id: String,
     bytes: usize,
     modified: Option<Timestamp>,
 }
 
 /// The files at or under `paths`, each once, and what went wrong on the way.
 pub fn find(paths: &[PathBuf]) -> anyhow::Result<(Vec<File>, Vec<anyhow::Error>)> {
-    let here = std::env::current_dir().context("cannot find the current folder")?;
+    let (files, failures) = walk(paths, &std::env::current_dir().context("cannot find the current folder")?)?;
+    let extensions = FORMATS.iter().flat_map(|(_, extensions)| *extensions).join(", .");
+    ensure!(!files.is_empty() || !failures.is_empty(), "found no file that ends in .{extensions}");
+    Ok((files, failures))
+}
+
+/// The same for one folder, which may be empty, with each file's path from there as its id.
+pub fn within(folder: &Path) -> anyhow::Result<(Vec<File>, Vec<anyhow::Error>)> {
+    let folder = std::path::absolute(folder)?;
+    walk(std::slice::from_ref(&folder), &folder)
+}
+
+fn walk(paths: &[PathBuf], here: &Path) -> anyhow::Result<(Vec<File>, Vec<anyhow::Error>)> {
     for path in paths {
         path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
     }
@@ -42,10 +57,8 @@ pub fn find(paths: &[PathBuf]) -> anyhow::Result<(Vec<File>, Vec<anyhow::Error>)
         .map(|path| WalkDir::new(path).follow_links(true).sort_by_file_name())
         .flat_map(|walk| walk.into_iter().filter_entry(|entry| !is_hidden(entry)))
         .filter_ok(is_wanted)
-        .map(|entry| File::at(entry?, &here))
+        .map(|entry| File::at(entry?, here))
         .partition_result();
-    let extensions = FORMATS.iter().flat_map(|(_, extensions)| *extensions).join(", .");
-    ensure!(!files.is_empty() || !failures.is_empty(), "found no file that ends in .{extensions}");
     Ok((files.into_iter().unique_by(|file| file.id.clone()).collect(), failures))
 }
 
@@ -61,6 +74,10 @@ impl File {
         let fits = file.request_bytes() + ENVELOPE_BYTES <= MAX_REQUEST_BYTES;
         ensure!(fits, "{} does not fit in a request of {} MiB; split it", file.path.display(), MAX_REQUEST_BYTES >> 20);
         Ok(file)
+    }
+
+    pub fn stamp(&self) -> Stamp {
+        (self.bytes, self.modified)
     }
 
     pub fn request_bytes(&self) -> usize {

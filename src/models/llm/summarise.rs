@@ -6,6 +6,7 @@ use super::Endpoint;
 use crate::{
     models::Unavailable,
     summary::check::{Fault, Source, tidy},
+    telemetry::metrics,
     text::{Tokens, clip},
 };
 
@@ -35,7 +36,8 @@ pub(super) fn summarise(endpoint: &Endpoint, text: &str, most: Tokens) -> Result
     Ok(logged(if repaired.is_some() { "repaired" } else { "rejected" }, repaired))
 }
 
-fn logged(outcome: &str, summary: Option<String>) -> Option<String> {
+fn logged(outcome: &'static str, summary: Option<String>) -> Option<String> {
+    metrics::summary_checked(outcome);
     tracing::info!(outcome, "the model's summary was checked");
     summary
 }

@@ -1,0 +1,107 @@
+//! TLS for the API's listener. Its files are read again when they change, because certificates are short-lived.
+
+use std::{io, path::Path, str::FromStr, sync::Arc, time::Duration};
+
+use anyhow::{Context, ensure};
+use rustls::{
+    RootCertStore, ServerConfig,
+    pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
+    server::WebPkiClientVerifier,
+};
+use tokio::{
+    net::TcpStream,
+    sync::{Semaphore, mpsc},
+};
+use tokio_rustls::{TlsAcceptor, server::TlsStream};
+use tokio_stream::{Stream, StreamExt, wrappers::ReceiverStream};
+
+use crate::policies::Watched;
+
+const HANDSHAKE: Duration = Duration::from_secs(10);
+const MOST_HANDSHAKES: usize = 256;
+
+struct Certificates(Vec<CertificateDer<'static>>);
+
+impl FromStr for Certificates {
+    type Err = anyhow::Error;
+
+    fn from_str(pem: &str) -> anyhow::Result<Self> {
+        let certificates: Vec<_> = CertificateDer::pem_slice_iter(pem.as_bytes()).collect::<Result<_, _>>()?;
+        ensure!(!certificates.is_empty(), "it holds no PEM certificate");
+        Ok(Self(certificates))
+    }
+}
+
+struct Key(PrivateKeyDer<'static>);
+
+impl FromStr for Key {
+    type Err = anyhow::Error;
+
+    fn from_str(pem: &str) -> anyhow::Result<Self> {
+        PrivateKeyDer::from_pem_slice(pem.as_bytes()).ok().map(Self).context("it holds no PEM private key")
+    }
+}
+
+pub struct Tls {
+    chain: Arc<Watched<Certificates>>,
+    key: Arc<Watched<Key>>,
+    client_authorities: Option<Arc<Watched<Certificates>>>,
+    /// The last that worked, and what it was made of. While the files are swapped, a key may not fit its certificate.
+    acceptor: (TlsAcceptor, Files),
+}
+
+type Files = (Arc<Certificates>, Arc<Key>, Option<Arc<Certificates>>);
+
+impl Tls {
+    pub fn start(chain: &Path, key: &Path, client_authorities: Option<&Path>) -> anyhow::Result<Self> {
+        let (chain, key) = (Watched::start(chain).context("--tls-cert is refused")?, Watched::start(key).context("--tls-key is refused")?);
+        let client_authorities = client_authorities.map(Watched::start).transpose().context("--tls-client-ca is refused")?;
+        let files = (chain.current(), key.current(), client_authorities.as_ref().map(|it| it.current()));
+        Ok(Self { acceptor: (acceptor(&files).context("the TLS files do not work together")?, files), chain, key, client_authorities })
+    }
+
+    /// The connections that complete a handshake. A slow one holds up no other.
+    pub fn accept(mut self, mut tcp: impl Stream<Item = io::Result<TcpStream>> + Send + Unpin + 'static) -> impl Stream<Item = io::Result<TlsStream<TcpStream>>> {
+        let ((sender, receiver), handshakes) = (mpsc::channel(1), Arc::new(Semaphore::new(MOST_HANDSHAKES)));
+        tokio::spawn(async move {
+            while let Some(connection) = tokio::select! { next = tcp.next() => next, () = sender.closed() => None } {
+                let (Ok(connection), Ok(permit)) = (connection, handshakes.clone().acquire_owned().await) else { continue };
+                let (handshake, sender) = (tokio::time::timeout(HANDSHAKE, self.current().accept(connection)), sender.clone());
+                tokio::spawn(async move {
+                    if let Ok(Ok(stream)) = handshake.await {
+                        let _ = sender.send(Ok(stream)).await;
+                    }
+                    drop(permit);
+                });
+            }
+        });
+        ReceiverStream::new(receiver)
+    }
+
+    fn current(&mut self) -> &TlsAcceptor {
+        let files = (self.chain.current(), self.key.current(), self.client_authorities.as_ref().map(|it| it.current()));
+        let identity = |(chain, key, authorities): &Files| (Arc::as_ptr(chain), Arc::as_ptr(key), authorities.as_ref().map(Arc::as_ptr));
+        if identity(&files) != identity(&self.acceptor.1) {
+            match acceptor(&files) {
+                Ok(acceptor) => self.acceptor.0 = acceptor,
+                Err(error) => tracing::warn!(%error, "the TLS files do not work together; the last ones that did still hold"),
+            }
+            self.acceptor.1 = files;
+        }
+        &self.acceptor.0
+    }
+}
+
+fn acceptor((chain, key, client_authorities): &Files) -> anyhow::Result<TlsAcceptor> {
+    let verifier = match client_authorities {
+        Some(authorities) => {
+            let mut roots = RootCertStore::empty();
+            roots.add_parsable_certificates(authorities.0.iter().cloned());
+            WebPkiClientVerifier::builder(roots.into()).build()?
+        }
+        None => WebPkiClientVerifier::no_client_auth(),
+    };
+    let mut config = ServerConfig::builder().with_client_cert_verifier(verifier).with_single_cert(chain.0.clone(), key.0.clone_key())?;
+    config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
+    Ok(Arc::new(config).into())
+}

@@ -1,0 +1,34 @@
+//! How much memory the cache and the running requests may take, by the container's limit.
+
+use std::fs;
+
+use crate::api::MAX_REQUEST_BYTES;
+
+const MIB: usize = 1 << 20;
+/// The program, the tokenizer, the model and the store's own cache.
+const FIXED_BYTES: usize = 160 * MIB;
+/// Of a container with no limit, so much is taken.
+const UNLIMITED_BYTES: usize = FIXED_BYTES + 256 * MIB;
+const CACHE_BOUNDS: (usize, usize) = (16 * MIB, 8_192 * MIB);
+/// Version 2, then version 1.
+const LIMIT_FILES: [&str; 2] = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"];
+/// Version 1 says "no limit" with a number near the largest.
+const NO_REAL_LIMIT: usize = 1 << 50;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sizing {
+    pub cache_bytes: usize,
+    pub request_bytes: usize,
+}
+
+impl Sizing {
+    /// With no limit given, the container's own holds.
+    pub fn within(limit_mib: Option<u32>) -> Self {
+        let of_container = || LIMIT_FILES.iter().find_map(|file| fs::read_to_string(file).ok()?.trim().parse().ok());
+        let limit = limit_mib.map(|mib| mib as usize * MIB).or_else(of_container).filter(|&bytes| bytes < NO_REAL_LIMIT);
+        let spare = limit.unwrap_or(UNLIMITED_BYTES).saturating_sub(FIXED_BYTES);
+        // A request takes several times its size while it is served. The largest must pass, also as JSON.
+        let request_bytes = (spare / 8).max(2 * MAX_REQUEST_BYTES + MIB);
+        Self { cache_bytes: (spare / 2).clamp(CACHE_BOUNDS.0, CACHE_BOUNDS.1), request_bytes }
+    }
+}
