@@ -142,6 +142,7 @@ def openai_agents(client: Client, user: str) -> Variant:
 
     async def turn(question: Json, answer: Json) -> None:
         memory = MemcarSession(user, "s", client=client, max_prompt_tokens=BUDGET)
+        memory.run_config()
         await memory.get_items(0)
         await memory.add_items([question])
         await memory.input_filter(CallModelData(ModelInputData([question], None), agent, None))

@@ -87,7 +87,8 @@ def test_a_broken_stream_is_stored_as_interrupted(agent: Any, client: Client, us
     assert "The dock opens at nine." in shown() and "half a" not in shown()
 
 
-def test_saying_the_same_twice_is_two_turns(agent: Any, client: Client, user: str) -> None:
+@pytest.mark.parametrize("stream", [False, True])
+def test_saying_the_same_twice_is_two_turns(agent: Any, client: Client, user: str, stream: bool) -> None:
     for _ in range(3):
-        agent.say(user, "again", "Next.")
+        agent.say(user, "again", "Next.", stream)
     assert [it["content"] for it in stored(client, user, "again")] == ["Next.", "OK."] * 3

@@ -121,3 +121,9 @@ def test_the_token_and_trace_context_are_sent(flaky: Flaky, monkeypatch: pytest.
     _, headers = flaky.calls[-1]
     assert headers["authorization"] == "Bearer sesame"
     assert f"{span.get_span_context().trace_id:032x}" in headers["traceparent"]
+
+
+def test_channel_credentials_are_used(flaky: Flaky) -> None:
+    with Client(flaky.address, credentials=grpc.ssl_channel_credentials()) as client, pytest.raises(MemcarError):
+        client.append_messages(timeout=0.3)
+    assert flaky.calls == [], "nothing goes to a server without TLS"

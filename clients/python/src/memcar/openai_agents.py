@@ -59,17 +59,20 @@ class MemcarSession(RunHooks[Any]):
         self.session_id = session
         self._client = (client or _default_client()).aio
         self._requests = Requests(user, session, "openai_responses", **options)
-        self._awaits_reply = False
+        self._awaits_reply = self._has_filter = False
         self._begin_turn()
 
     def _begin_turn(self) -> None:
-        # The runner shows a turn's items to both the filter and the session, in either order. The first to see the
-        # input appends it. From then on both send the turn whole, and memcar stores what is new.
-        self._is_input_stored = False
+        # The runner shows a turn's items to both the filter and the session, in either order. The input is
+        # appended once. From then on both send the turn whole, and memcar stores what is new.
+        self._is_input_stored = self._filter_follows = False
         self._turn: list[Any] = []
+        # What the filter appended, for as long as nothing has been stored after it.
+        self._input_alone: list[Any] | None = None
 
     def run_config(self, **settings: Any) -> RunConfig:
         """A RunConfig with the input filter. The runner loads no history, for the filter supplies it."""
+        self._has_filter = True
         settings.setdefault("session_settings", SessionSettings(limit=0))
         return RunConfig(call_model_input_filter=self.input_filter, **settings)
 
@@ -83,6 +86,7 @@ class MemcarSession(RunHooks[Any]):
         request = self._requests.prompt(body, tools=tools, whole_history=is_whole)
         prompt = await self._client.build_prompt(**{"model": model if isinstance(model, str) else ""} | request)
         self._is_input_stored = self._awaits_reply = True
+        self._filter_follows, self._input_alone = False, None if is_whole else items
         return ModelInputData(input=body_of(prompt)["input"], instructions=instructions)
 
     async def stream_events(self, result: RunResultStreaming) -> AsyncGenerator[StreamEvent]:
@@ -104,7 +108,7 @@ class MemcarSession(RunHooks[Any]):
                 await asyncio.shield(self._client.append_messages(**self._requests.store(reply, interrupted=True)))
 
     async def on_llm_end(self, context: Any, agent: Any, response: ModelResponse) -> None:
-        self._awaits_reply = False
+        self._awaits_reply, self._input_alone = False, None
         if items := response.to_input_items():
             await self._client.append_messages(**self._requests.store(items))
 
@@ -117,21 +121,35 @@ class MemcarSession(RunHooks[Any]):
             return
         if items[0].get("role") not in _CALLERS_ROLES:
             self._awaits_reply = False
-        elif self._turn:
+        elif self._filter_follows:
+            # The filter stores the input with its prompt, which saves a write.
+            self._turn, self._filter_follows = list(items), False
+            return
+        elif not self._turn and items == self._input_alone:
+            self._turn = list(items)
+            return
+        elif self._turn and self._is_input_stored:
             self._begin_turn()
         turn = [*self._turn, *items]
-        await self._client.append_messages(**self._requests.store(turn, whole_history=self._is_input_stored))
-        self._turn, self._is_input_stored = turn, True
+        if self._input_alone and not self._awaits_reply:
+            request = self._requests.store(items)
+        else:
+            request = self._requests.store(turn, whole_history=self._is_input_stored)
+        await self._client.append_messages(**request)
+        self._turn, self._is_input_stored, self._input_alone = turn, True, None
 
     async def get_items(self, limit: int | None = None) -> list[Any]:
         """The transcript's texts, attachments, calls and results. Reasoning reaches the model by the filter alone."""
         self._begin_turn()
         if limit == 0:
+            self._filter_follows = self._has_filter
             return []
         items = [item for message in await self._messages() for item in _items(message)]
         return items[-limit:] if limit else items
 
     async def pop_item(self) -> Any | None:
+        if self._turn and not self._is_input_stored:
+            return self._turn.pop()
         self._begin_turn()
         messages = await self._messages()
         if not messages:

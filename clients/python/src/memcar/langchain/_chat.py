@@ -56,7 +56,9 @@ class Chat:
         return written
 
     def read(self, body: Json, has_system: bool) -> list[AnyMessage]:
-        return [_read(message) for message in body["messages"][has_system:]]
+        # The agent sends its own system message, with whatever blocks that has.
+        messages = body["messages"]
+        return [_read(message) for message in messages[has_system and messages[0]["role"] == "system" :]]
 
 
 def _write_blocks(content: list[Any]) -> list[Json]:

@@ -33,17 +33,22 @@ class _Listener(BaseCallbackHandler):
     run_inline = True
 
     def __init__(self) -> None:
-        self.pieces: list[str] = []
+        # A model reports tokens, events or both.
+        self._tokens: list[str] = []
+        self._deltas: list[str] = []
+
+    def text(self) -> str:
+        return "".join(self._tokens) or "".join(self._deltas)
 
     def on_chat_model_start(self, *args: Any, **kwargs: Any) -> None:
-        self.pieces.clear()
+        self._tokens, self._deltas = [], []
 
     def on_llm_new_token(self, token: Any, *, chunk: Any = None, **kwargs: Any) -> None:
-        self.pieces.append(chunk.text if chunk else token)
+        self._tokens.append(chunk.text if chunk else token)
 
     def on_stream_event(self, event: Any, **kwargs: Any) -> None:
         if (delta := event.get("delta") or {}).get("type") == "text-delta":
-            self.pieces.append(delta["text"])
+            self._deltas.append(delta["text"])
 
 
 _listener: ContextVar[_Listener | None] = ContextVar("memcar_listener", default=None)
@@ -87,7 +92,7 @@ class _Turn:
         try:
             yield
         except BaseException:
-            if text := "".join(listener.pieces):
+            if text := listener.text():
                 self.reply = self._requests.store([self._codec.write(AIMessage(text))], interrupted=True)
             raise
         finally:
