@@ -73,8 +73,11 @@ class MemcarSession(RunHooks[Any]):
     def run_config(self, **settings: Any) -> RunConfig:
         """A RunConfig with the input filter. The runner loads no history, for the filter supplies it."""
         self._has_filter = True
-        settings.setdefault("session_settings", SessionSettings(limit=0))
-        return RunConfig(call_model_input_filter=self.input_filter, **settings)
+        config = RunConfig(call_model_input_filter=self.input_filter, **settings)
+        if "session_settings" not in settings:
+            # The constructor would resolve its type hints for this, which takes as long as an RPC.
+            config.session_settings = SessionSettings(limit=0)
+        return config
 
     async def input_filter(self, data: CallModelData[Any]) -> ModelInputData:
         """Replaces the model's input with memcar's prompt."""
