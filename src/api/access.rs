@@ -41,12 +41,18 @@ pub struct Grant {
 impl Grant {
     pub fn allows(&self, right: Right, reach: Reach) -> Result<(), Status> {
         let has = |tenant: &str| self.tenants.iter().any(|own| own == tenant);
-        let reaches = has(EVERY_TENANT) || matches!(reach, Reach::Nobody) || matches!(reach, Reach::Tenant(tenant) if has(tenant));
+        let reaches = has(EVERY_TENANT)
+            || matches!(reach, Reach::Nobody)
+            || matches!(reach, Reach::Tenant(tenant) if has(tenant));
         if !reaches {
             let which = if matches!(reach, Reach::Everyone) { "every tenant" } else { "this tenant" };
             Err(status(Code::PermissionDenied, "WRONG_TENANT", format!("the token is not bound to {which}")))
         } else if self.right < right {
-            Err(status(Code::PermissionDenied, "TOO_FEW_RIGHTS", format!("this RPC needs {right} rights, and the token has {}", self.right)))
+            Err(status(
+                Code::PermissionDenied,
+                "TOO_FEW_RIGHTS",
+                format!("this RPC needs {right} rights, and the token has {}", self.right),
+            ))
         } else {
             Ok(())
         }
@@ -77,14 +83,18 @@ impl FromStr for Tokens {
     fn from_str(text: &str) -> anyhow::Result<Self> {
         let line = |at: usize| text.bytes().take(at).filter(|&byte| byte == b'\n').count() + 1;
         let file: File = toml::from_str(text).map_err(|error| {
-            let expected = "[[tokens]] tables, each with a token, a list of tenants, and rights of read, write or admin";
+            let expected =
+                "[[tokens]] tables, each with a token, a list of tenants, and rights of read, write or admin";
             anyhow::anyhow!("line {}: expected {expected}", line(error.span().map_or(0, |span| span.start)))
         })?;
         let mut grants = HashMap::new();
         for Entry { token, tenants, rights } in file.tokens {
             let (line, token) = (line(token.span().start), token.into_inner());
             let is_usable = token.len() >= SHORTEST_TOKEN && token.bytes().all(|byte| byte.is_ascii_graphic());
-            anyhow::ensure!(is_usable, "line {line}: a token needs {SHORTEST_TOKEN} or more printable ASCII characters, and no space");
+            anyhow::ensure!(
+                is_usable,
+                "line {line}: a token needs {SHORTEST_TOKEN} or more printable ASCII characters, and no space"
+            );
             let repeated = grants.insert(Digest::of([token]), Arc::new(Grant { right: rights, tenants }));
             anyhow::ensure!(repeated.is_none(), "line {line}: this token is listed twice");
         }
@@ -110,8 +120,10 @@ impl Access {
             Self::Tokens(tokens) => tokens.current(),
         };
         let credentials = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-        let token = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token.trim());
-        let problem = if token.is_some() { "the token is not known" } else { "send the header Authorization: Bearer TOKEN" };
+        let token =
+            credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token.trim());
+        let problem =
+            if token.is_some() { "the token is not known" } else { "send the header Authorization: Bearer TOKEN" };
         let grant = token.and_then(|token| tokens.0.get(&Digest::of([token])));
         grant.cloned().ok_or_else(|| status(Code::Unauthenticated, "UNAUTHENTICATED", problem))
     }

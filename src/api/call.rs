@@ -27,7 +27,11 @@ impl Call {
         Ok((Self { grant, method, span, began: Instant::now() }, wire))
     }
 
-    pub async fn run<T>(&self, allowed: Result<(), Status>, work: impl Future<Output = Result<T, Status>>) -> Result<Response<T>, Status> {
+    pub async fn run<T>(
+        &self,
+        allowed: Result<(), Status>,
+        work: impl Future<Output = Result<T, Status>>,
+    ) -> Result<Response<T>, Status> {
         let answer = match allowed {
             Ok(()) => work.instrument(self.span.clone()).await,
             Err(refusal) => Err(refusal),

@@ -31,7 +31,11 @@ pub struct Gate {
 
 impl Gate {
     pub fn new(access: Arc<Access>, limits: Limits) -> Self {
-        Self { access, requests: Semaphore::new(limits.requests), bytes: Arc::new(Semaphore::new(limits.request_bytes)) }
+        Self {
+            access,
+            requests: Semaphore::new(limits.requests),
+            bytes: Arc::new(Semaphore::new(limits.request_bytes)),
+        }
     }
 
     async fn admit(&self, mut request: Request, next: Next) -> Result<Response, Status> {
@@ -46,8 +50,11 @@ impl Gate {
         let (bytes, charged) = (self.bytes.clone(), held.clone());
         let charge = move |chunk: Result<axum::body::Bytes, axum::Error>| {
             let chunk = chunk.map_err(|error| Status::from_error(error.into_inner()))?;
-            let permit = u32::try_from(chunk.len()).ok().and_then(|length| bytes.clone().try_acquire_many_owned(length).ok());
-            charged.lock().push(permit.ok_or_else(|| overloaded("the running requests fill the memory set aside for them"))?);
+            let permit =
+                u32::try_from(chunk.len()).ok().and_then(|length| bytes.clone().try_acquire_many_owned(length).ok());
+            charged
+                .lock()
+                .push(permit.ok_or_else(|| overloaded("the running requests fill the memory set aside for them"))?);
             Ok::<_, Status>(chunk)
         };
         let response = next.run(request.map(|body| Body::from_stream(body.into_data_stream().map(charge)))).await;

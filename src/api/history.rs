@@ -69,8 +69,10 @@ impl Service {
 
     pub(super) async fn list_prompts(&self, wire: pb::ListPromptsRequest) -> Result<pb::ListPromptsResponse, Status> {
         let (user, session) = convert::session_scope(wire.scope)?;
-        let (listed, size, topic) = (page::position(&wire.page_token)?, page::size(wire.page_size, 1_000), wire.topic.map(Into::into));
-        let list = |user: &mut User| page::numbered(user.prompts(&session, topic.as_ref())?, listed, size, |it| Ok(it.into()));
+        let (listed, size, topic) =
+            (page::position(&wire.page_token)?, page::size(wire.page_size, 1_000), wire.topic.map(Into::into));
+        let list =
+            |user: &mut User| page::numbered(user.prompts(&session, topic.as_ref())?, listed, size, |it| Ok(it.into()));
         let (prompts, next_page_token) = self.memory.with_user(&user, list).await?;
         Ok(pb::ListPromptsResponse { prompts, next_page_token })
     }

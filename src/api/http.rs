@@ -67,7 +67,10 @@ impl Gateway {
             ));
         }
         let json = to_bytes(body, MAX_JSON_BYTES).await.map_err(|error| {
-            Status::try_from_error(error.into()).ok().filter(|it| it.code() == Code::Unavailable).unwrap_or_else(request_too_large)
+            Status::try_from_error(error.into())
+                .ok()
+                .filter(|it| it.code() == Code::Unavailable)
+                .unwrap_or_else(request_too_large)
         })?;
         let framed = weighty(json.len(), || framed(&method, &json))?;
         head.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
@@ -80,7 +83,8 @@ impl Gateway {
             return Err(failure);
         }
         let framed = body.to_bytes();
-        let json = weighty(framed.len(), || unframed(&method, framed)).map_err(|error| Status::internal(error.to_string()))?;
+        let json =
+            weighty(framed.len(), || unframed(&method, framed)).map_err(|error| Status::internal(error.to_string()))?;
         Ok(([(header::CONTENT_TYPE, JSON)], Body::from(json)).into_response())
     }
 
@@ -91,7 +95,9 @@ impl Gateway {
         let is_ours = |authority: &Authority| {
             let host = authority.host();
             host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
-                || self.hosts.as_ref().is_none_or(|hosts| hosts.iter().map(String::as_str).chain(["localhost"]).any(|own| own.eq_ignore_ascii_case(host)))
+                || self.hosts.as_ref().is_none_or(|hosts| {
+                    hosts.iter().map(String::as_str).chain(["localhost"]).any(|own| own.eq_ignore_ascii_case(host))
+                })
         };
         let Some(authority) = named.filter(is_ours) else {
             return Err(status(
@@ -168,6 +174,7 @@ pub fn refusal(failure: &Status) -> Response {
         _ => StatusCode::INTERNAL_SERVER_ERROR,
     };
     let reason = failure.get_details_error_info().map(|info| info.reason);
-    let error = json!({ "error": { "status": code_name(failure.code()), "reason": reason, "message": failure.message() } });
+    let error =
+        json!({ "error": { "status": code_name(failure.code()), "reason": reason, "message": failure.message() } });
     (http, [(header::CONTENT_TYPE, JSON)], error.to_string()).into_response()
 }

@@ -23,7 +23,8 @@ pub struct Mirror<'a> {
 impl<'a> Mirror<'a> {
     pub fn new(memory: &'a Arc<Memory>, tenant: String, name: &str) -> anyhow::Result<Self> {
         let scope = pb::Scope { tenant, ..pb::Scope::default() };
-        let (owner, collection) = document::collection(Some(scope), Some(pb::Collection { name: name.into(), shared: true }))?;
+        let (owner, collection) =
+            document::collection(Some(scope), Some(pb::Collection { name: name.into(), shared: true }))?;
         Ok(Self { memory, owner, collection })
     }
 
@@ -38,7 +39,8 @@ impl<'a> Mirror<'a> {
     pub async fn keep_only(&self, ids: &HashSet<&str>) -> anyhow::Result<()> {
         let erase = |owner: &mut User| {
             let all = owner.documents(&self.collection.name, Revision::default());
-            let gone: foldhash::HashSet<_> = all.filter(|(_, it)| !ids.contains(&*it.label.id)).map(|(_, it)| it.key()).collect();
+            let gone: foldhash::HashSet<_> =
+                all.filter(|(_, it)| !ids.contains(&*it.label.id)).map(|(_, it)| it.key()).collect();
             if gone.is_empty() { Ok(0) } else { owner.erase(Target::Documents(&gone), None) }
         };
         Ok(self.memory.with_user(&self.owner, erase).await.map(drop)?)

@@ -3,19 +3,18 @@
 mod access;
 mod admin;
 mod call;
-mod gate;
-mod inspector;
-mod mirror;
-mod tls;
 mod convert;
 mod documents;
 mod erasure;
 mod facts;
 mod field;
+mod gate;
 mod graph;
 mod history;
 mod http;
+mod inspector;
 mod messages;
+mod mirror;
 mod originals;
 mod page;
 mod prompts;
@@ -26,17 +25,18 @@ mod size_limit;
 mod status;
 mod store;
 pub mod time;
+mod tls;
 mod tools;
 
 use std::sync::Arc;
 
 pub use access::Access;
-pub use gate::Limits;
-pub use mirror::Mirror;
-pub use tls::Tls;
 pub use convert::message::CALL_ID_BYTES;
 pub use field::NAME_BYTES;
+pub use gate::Limits;
+pub use mirror::Mirror;
 pub use server::{Guard, Listeners, serve};
+pub use tls::Tls;
 
 use crate::policies::{Policies, Watched};
 

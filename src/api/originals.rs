@@ -20,6 +20,7 @@ use crate::{
     memory::Error,
     pb::{self, expand_request},
     session::{Body, Draft, Header, Role},
+    telemetry::metrics,
     text::{Tokenizer, Tokens},
 };
 
@@ -62,7 +63,7 @@ impl Service {
         request.check_budget()?;
 
         // Condensing can no longer fail, so it goes on while the original is stored.
-        let (text, query) = (body.text.clone(), wire.query);
+        let (text, query, original_bytes) = (body.text.clone(), wire.query, body.text.len());
         let condensing = spawn_blocking(move || {
             condense::condense(&text, &condense::Request { query: &query, ..request }).map(Cow::into_owned)
         });
@@ -70,7 +71,9 @@ impl Service {
         let output = Draft { header: Header { role: Role::Tool, name, time: clock, ..Header::default() }, body };
         self.memory.with_user(&user, |user| user.keep_original(session, output, digest, clock, request_id)).await?;
         let content = condensing.await.unwrap_or_else(|panic| std::panic::resume_unwind(panic.into_panic()))?;
-        Ok(answer(content, digest.handle().to_string()))
+        let answer = answer(content, digest.handle().to_string());
+        metrics::saved("condense", original_bytes, answer.token_count);
+        Ok(answer)
     }
 
     pub(super) async fn expand(&self, wire: pb::ExpandRequest) -> Result<pb::ExpandResponse, Status> {

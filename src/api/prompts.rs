@@ -117,7 +117,9 @@ impl Service {
         };
         let steering = Steering { mode: convert_prompt::mode(wire.mode)?, compact, preview: wire.preview };
         let built = self.memory.build_prompt(&user, append, &request, steering).await?;
-        let write = |format: Format| weighty(built.prompt.tokens.0 as usize * 4, || format.write(&built.prompt, surround.as_ref()));
+        let write = |format: Format| {
+            weighty(built.prompt.tokens.0 as usize * 4, || format.write(&built.prompt, surround.as_ref()))
+        };
         let (provider_json, history_bytes) = (format.map(write), built.history_bytes);
         let response = built.into();
         history_bytes.inspect(|&bytes| metrics::prompt(&response, bytes));

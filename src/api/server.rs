@@ -20,7 +20,13 @@ use tonic::{
 };
 use tonic_health::ServingStatus;
 
-use super::{Access, Defaults, Limits, MAX_REQUEST_BYTES, Tls, admin, gate::{self, Gate}, http, service::Service, size_limit};
+use super::{
+    Access, Defaults, Limits, MAX_REQUEST_BYTES, Tls, admin,
+    gate::{self, Gate},
+    http,
+    service::Service,
+    size_limit,
+};
 use crate::{
     memory::Memory,
     pb::memory_service_server::{MemoryServiceServer, SERVICE_NAME},

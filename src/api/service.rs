@@ -5,7 +5,14 @@ use std::sync::Arc;
 
 use tonic::{Request, Response, Status, Streaming};
 
-use super::{Defaults, access::{Access, Reach, Right}, call::Call, convert, page, store::Pieces, tools};
+use super::{
+    Defaults,
+    access::{Access, Reach, Right},
+    call::Call,
+    convert, page,
+    store::Pieces,
+    tools,
+};
 use crate::{
     memory::{Error, Memory},
     pb::{self, export_memory_request::Extent, memory_service_server::MemoryService, *},
@@ -19,16 +26,24 @@ pub struct Service {
 
 /// Whose data a request touches, by where it says so.
 macro_rules! reach {
-    (scope, $wire:expr) => { Reach::Tenant($wire.scope.as_ref().map_or("", |scope| &scope.tenant)) };
-    (prompt, $wire:expr) => { $wire.prompt.as_ref().map_or(Reach::Nobody, |prompt| reach!(scope, prompt)) };
+    (scope, $wire:expr) => {
+        Reach::Tenant($wire.scope.as_ref().map_or("", |scope| &scope.tenant))
+    };
+    (prompt, $wire:expr) => {
+        $wire.prompt.as_ref().map_or(Reach::Nobody, |prompt| reach!(scope, prompt))
+    };
     (extent, $wire:expr) => {
         match &$wire.extent {
             Some(Extent::Scope(Scope { tenant, .. }) | Extent::Tenant(tenant)) => Reach::Tenant(tenant),
             _ => Reach::Everyone,
         }
     };
-    (everyone, $wire:expr) => { Reach::Everyone };
-    (nobody, $wire:expr) => { Reach::Nobody };
+    (everyone, $wire:expr) => {
+        Reach::Everyone
+    };
+    (nobody, $wire:expr) => {
+        Reach::Nobody
+    };
 }
 
 macro_rules! serve {

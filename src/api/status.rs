@@ -87,7 +87,8 @@ impl From<Error> for Status {
             | Error::Prompt(prompt::Error::Unreadable(_))
             | Error::Unreadable(_) => (Code::DataLoss, "STORE_UNREADABLE"),
         };
-        if matches!(code, Code::ResourceExhausted | Code::Unavailable | Code::DataLoss) && !matches!(error, Error::Busy) {
+        if matches!(code, Code::ResourceExhausted | Code::Unavailable | Code::DataLoss) && !matches!(error, Error::Busy)
+        {
             tracing::error!(reason, %error, "a request failed");
         }
         status(code, reason, error)

@@ -4,7 +4,13 @@ use tokio::{sync::mpsc, task::block_in_place};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Status, Streaming};
 
-use super::{access::{Grant, Reach, Right}, convert, field::{self, Invalid, NAME_BYTES}, page, service::Service};
+use super::{
+    access::{Grant, Reach, Right},
+    convert,
+    field::{self, Invalid, NAME_BYTES},
+    page,
+    service::Service,
+};
 use crate::{
     journal::export::Reader,
     memory::Extent,
@@ -65,10 +71,14 @@ impl Service {
 
     pub(super) async fn list_users(&self, wire: pb::ListUsersRequest) -> Result<pb::ListUsersResponse, Status> {
         let (tenant, size) = (convert::tenant_scope(&wire.scope)?.tenant, page::size(wire.page_size, 1_000));
-        let mut user_ids = self.memory.users(&tenant, field::at_most("page_token", wire.page_token, NAME_BYTES)?, size + 1)?;
+        let mut user_ids =
+            self.memory.users(&tenant, field::at_most("page_token", wire.page_token, NAME_BYTES)?, size + 1)?;
         let has_more = user_ids.len() > size;
         user_ids.truncate(size);
-        Ok(pb::ListUsersResponse { next_page_token: user_ids.last().filter(|_| has_more).cloned().unwrap_or_default(), user_ids })
+        Ok(pb::ListUsersResponse {
+            next_page_token: user_ids.last().filter(|_| has_more).cloned().unwrap_or_default(),
+            user_ids,
+        })
     }
 
     pub(super) async fn purge(&self, _: pb::PurgeRequest) -> Result<pb::PurgeResponse, Status> {

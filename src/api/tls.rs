@@ -5,6 +5,7 @@ use std::{io, path::Path, str::FromStr, sync::Arc, time::Duration};
 use anyhow::{Context, ensure};
 use rustls::{
     RootCertStore, ServerConfig,
+    crypto::aws_lc_rs,
     pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
     server::WebPkiClientVerifier,
 };
@@ -54,19 +55,34 @@ type Files = (Arc<Certificates>, Arc<Key>, Option<Arc<Certificates>>);
 
 impl Tls {
     pub fn start(chain: &Path, key: &Path, client_authorities: Option<&Path>) -> anyhow::Result<Self> {
-        let (chain, key) = (Watched::start(chain).context("--tls-cert is refused")?, Watched::start(key).context("--tls-key is refused")?);
-        let client_authorities = client_authorities.map(Watched::start).transpose().context("--tls-client-ca is refused")?;
+        let (chain, key) = (
+            Watched::start(chain).context("--tls-cert is refused")?,
+            Watched::start(key).context("--tls-key is refused")?,
+        );
+        let client_authorities =
+            client_authorities.map(Watched::start).transpose().context("--tls-client-ca is refused")?;
         let files = (chain.current(), key.current(), client_authorities.as_ref().map(|it| it.current()));
-        Ok(Self { acceptor: (acceptor(&files).context("the TLS files do not work together")?, files), chain, key, client_authorities })
+        Ok(Self {
+            acceptor: (acceptor(&files).context("the TLS files do not work together")?, files),
+            chain,
+            key,
+            client_authorities,
+        })
     }
 
     /// The connections that complete a handshake. A slow one holds up no other.
-    pub fn accept(mut self, mut tcp: impl Stream<Item = io::Result<TcpStream>> + Send + Unpin + 'static) -> impl Stream<Item = io::Result<TlsStream<TcpStream>>> {
+    pub fn accept(
+        mut self,
+        mut tcp: impl Stream<Item = io::Result<TcpStream>> + Send + Unpin + 'static,
+    ) -> impl Stream<Item = io::Result<TlsStream<TcpStream>>> {
         let ((sender, receiver), handshakes) = (mpsc::channel(1), Arc::new(Semaphore::new(MOST_HANDSHAKES)));
         tokio::spawn(async move {
             while let Some(connection) = tokio::select! { next = tcp.next() => next, () = sender.closed() => None } {
-                let (Ok(connection), Ok(permit)) = (connection, handshakes.clone().acquire_owned().await) else { continue };
-                let (handshake, sender) = (tokio::time::timeout(HANDSHAKE, self.current().accept(connection)), sender.clone());
+                let (Ok(connection), Ok(permit)) = (connection, handshakes.clone().acquire_owned().await) else {
+                    continue;
+                };
+                let (handshake, sender) =
+                    (tokio::time::timeout(HANDSHAKE, self.current().accept(connection)), sender.clone());
                 tokio::spawn(async move {
                     if let Ok(Ok(stream)) = handshake.await {
                         let _ = sender.send(Ok(stream)).await;
@@ -80,11 +96,15 @@ impl Tls {
 
     fn current(&mut self) -> &TlsAcceptor {
         let files = (self.chain.current(), self.key.current(), self.client_authorities.as_ref().map(|it| it.current()));
-        let identity = |(chain, key, authorities): &Files| (Arc::as_ptr(chain), Arc::as_ptr(key), authorities.as_ref().map(Arc::as_ptr));
+        let identity = |(chain, key, authorities): &Files| {
+            (Arc::as_ptr(chain), Arc::as_ptr(key), authorities.as_ref().map(Arc::as_ptr))
+        };
         if identity(&files) != identity(&self.acceptor.1) {
             match acceptor(&files) {
                 Ok(acceptor) => self.acceptor.0 = acceptor,
-                Err(error) => tracing::warn!(%error, "the TLS files do not work together; the last ones that did still hold"),
+                Err(error) => {
+                    tracing::warn!(%error, "the TLS files do not work together; the last ones that did still hold")
+                }
             }
             self.acceptor.1 = files;
         }
@@ -93,15 +113,19 @@ impl Tls {
 }
 
 fn acceptor((chain, key, client_authorities): &Files) -> anyhow::Result<TlsAcceptor> {
+    let provider = Arc::new(aws_lc_rs::default_provider());
     let verifier = match client_authorities {
         Some(authorities) => {
             let mut roots = RootCertStore::empty();
             roots.add_parsable_certificates(authorities.0.iter().cloned());
-            WebPkiClientVerifier::builder(roots.into()).build()?
+            WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone()).build()?
         }
         None => WebPkiClientVerifier::no_client_auth(),
     };
-    let mut config = ServerConfig::builder().with_client_cert_verifier(verifier).with_single_cert(chain.0.clone(), key.0.clone_key())?;
+    let mut config = ServerConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()?
+        .with_client_cert_verifier(verifier)
+        .with_single_cert(chain.0.clone(), key.0.clone_key())?;
     config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
     Ok(Arc::new(config).into())
 }

@@ -52,15 +52,19 @@ impl Server {
         let scheme = if self.server_ca.is_some() || self.client_cert.is_some() { "https" } else { "http" };
         let uri = if has_scheme { address.clone() } else { format!("{scheme}://{address}") };
         let is_tls = uri.starts_with("https:");
-        let endpoint = Endpoint::from_shared(uri).ok().with_context(|| format!("{address:?} is neither HOST:PORT nor unix:PATH"))?;
+        let endpoint = Endpoint::from_shared(uri)
+            .ok()
+            .with_context(|| format!("{address:?} is neither HOST:PORT nor unix:PATH"))?;
         let endpoint = if is_tls { endpoint.tls_config(self.tls()?)? } else { endpoint };
         let channel = endpoint.connect_timeout(CONNECT_TIMEOUT).connect().await.map_err(|error| {
             let error = anyhow::Error::new(error);
             anyhow!("no server answers at {address}: {}. Start `memcar serve`, or give --address", error.root_cause())
         })?;
-        let bearer = token.as_ref().map(|token| format!("Bearer {}", token.trim()).parse().context("--token is not printable"));
+        let bearer =
+            token.as_ref().map(|token| format!("Bearer {}", token.trim()).parse().context("--token is not printable"));
         // A prompt is as large as the budget that was asked for, which may be over gRPC's default limit.
-        Ok(MemoryServiceClient::with_interceptor(channel, Bearer(bearer.transpose()?)).max_decoding_message_size(usize::MAX))
+        Ok(MemoryServiceClient::with_interceptor(channel, Bearer(bearer.transpose()?))
+            .max_decoding_message_size(usize::MAX))
     }
 
     fn tls(&self) -> anyhow::Result<ClientTlsConfig> {

@@ -63,5 +63,7 @@ pub fn check(records: &[(Revision, Record)], blob: impl Fn(Digest) -> Result<Arc
 }
 
 fn describes(message: &Message, body: &Body) -> bool {
-    body.digest() == message.body.digest && body.bytes() == message.body.bytes && message.header.call_ids(body) == message.call_ids
+    body.digest() == message.body.digest
+        && body.bytes() == message.body.bytes
+        && message.header.call_ids(body) == message.call_ids
 }

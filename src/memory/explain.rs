@@ -5,7 +5,11 @@ use std::sync::Arc;
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use super::{Built, Error, Memory, User, history::{PastPrompt, Replay}, user::thread_key};
+use super::{
+    Built, Error, Memory, User,
+    history::{PastPrompt, Replay},
+    user::thread_key,
+};
 use crate::{
     journal::UserKey,
     prompt::{Kind, Prompt, Surroundings},

@@ -58,11 +58,21 @@ impl Replay {
 
 impl User {
     /// Of a topic, which is the current one unless it is given.
-    pub fn prompts(&self, session: &SessionId, topic: Option<&Topic>) -> Result<impl Iterator<Item = Listed> + use<>, Error> {
-        let (all, mut replay) = (self.past_prompts(&self.transcript.thread(session, topic), Revision::default())?, Replay::default());
+    pub fn prompts(
+        &self,
+        session: &SessionId,
+        topic: Option<&Topic>,
+    ) -> Result<impl Iterator<Item = Listed> + use<>, Error> {
+        let (all, mut replay) =
+            (self.past_prompts(&self.transcript.thread(session, topic), Revision::default())?, Replay::default());
         Ok(all.into_iter().filter_map(move |PastPrompt { advance, .. }| {
             let number = replay.apply(&advance)?;
-            Some(Listed { number, layers: replay.epoch.layers(&advance), omitted_messages: replay.epoch.omitted_messages(), advance })
+            Some(Listed {
+                number,
+                layers: replay.epoch.layers(&advance),
+                omitted_messages: replay.epoch.omitted_messages(),
+                advance,
+            })
         }))
     }
 

@@ -229,6 +229,10 @@ impl User {
         self.record_bytes += weight(record);
         match record {
             Record::Message(message) => {
+                // After another turn, the same words may stand for that one.
+                if message.is(Role::User) {
+                    self.resent.remove(&message.session);
+                }
                 self.transcript.push(message.clone());
                 self.learn(message)?;
             }

@@ -108,9 +108,7 @@ pub enum Content {
         thinking: Tokens,
     },
     /// Stands in for the result of the call at this position.
-    NoResult {
-        answers: usize,
-    },
+    NoResult { answers: usize },
     Section {
         section: Section,
         text: String,

@@ -214,7 +214,11 @@ impl Recollection<'_> {
                     Section::Gap => Kind::Gap,
                     Section::ToolData => Kind::StrayResult,
                 };
-                Shown { sources: sources.clone(), scores: scores.clone(), ..Shown::written(at, Role::User, text, kind, tokens) }
+                Shown {
+                    sources: sources.clone(),
+                    scores: scores.clone(),
+                    ..Shown::written(at, Role::User, text, kind, tokens)
+                }
             }
             Content::NoResult { answers } => Shown {
                 tool_call_id: call_ids.of(*answers),

@@ -37,7 +37,10 @@ impl Section {
     /// What `inside` quotes must have been [neutralised](neutralise).
     pub fn piece(self, inside: &str, sources: Vec<Source>, encoding: Encoding) -> Piece {
         let text = format!("<{tag}>\n{}\n</{tag}>", inside.strip_suffix('\n').unwrap_or(inside), tag = self.tag());
-        Piece { tokens: cost::of_text(encoding, &text), content: Content::Section { section: self, text, sources, scores: Vec::new() } }
+        Piece {
+            tokens: cost::of_text(encoding, &text),
+            content: Content::Section { section: self, text, sources, scores: Vec::new() },
+        }
     }
 }
 

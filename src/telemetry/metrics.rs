@@ -12,7 +12,8 @@ use super::{NAME, code_name};
 use crate::pb;
 
 /// The advised buckets begin at 5 ms, where most of our requests have long ended.
-const SECONDS: [f64; 15] = [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0, 5.0, 30.0, 300.0];
+const SECONDS: [f64; 15] =
+    [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0, 5.0, 30.0, 300.0];
 const SHARES: [f64; 9] = [0.0, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99, 1.0];
 
 struct Instruments {
@@ -49,8 +50,17 @@ static ALL: LazyLock<Instruments> = LazyLock::new(|| {
         recall_hits: counter("memcar.recall.hits", "Messages, facts and passages in new notes"),
         reference_hits: counter("memcar.reference.hits", "References that were resolved"),
         summary_checks: counter("memcar.summary.checks", "The LLM's summaries, by the outcome of their check"),
-        background_lag: histogram("memcar.background.lag", "s", &SECONDS, "From a request to the end of its background work"),
-        cache_bytes: meter.u64_gauge("memcar.cache.size").with_unit("By").with_description("What the cached users weigh").build(),
+        background_lag: histogram(
+            "memcar.background.lag",
+            "s",
+            &SECONDS,
+            "From a request to the end of its background work",
+        ),
+        cache_bytes: meter
+            .u64_gauge("memcar.cache.size")
+            .with_unit("By")
+            .with_description("What the cached users weigh")
+            .build(),
     }
 });
 
@@ -77,7 +87,9 @@ pub fn prompt(prompt: &pb::BuildPromptResponse, history_bytes: usize) {
     let mode = KeyValue::new("mode", word(decision.mode().as_str_name(), "MODE_"));
     ALL.prompts.add(1, &[mode, KeyValue::new("reason", word(decision.reason().as_str_name(), "MODE_REASON_"))]);
     let pb::LayerTokens { system, tools, memory, window, notes } = prompt.layers.unwrap_or_default();
-    for (layer, tokens) in [("system", system), ("tools", tools), ("memory", memory), ("window", window), ("notes", notes)] {
+    for (layer, tokens) in
+        [("system", system), ("tools", tools), ("memory", memory), ("window", window), ("notes", notes)]
+    {
         ALL.prompt_tokens.add(tokens.into(), &[KeyValue::new("layer", layer)]);
     }
     ALL.stable_tokens.add(prompt.stable_token_count.into(), &[]);

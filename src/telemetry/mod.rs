@@ -11,7 +11,9 @@ use opentelemetry::{
     trace::{Status, TracerProvider},
 };
 use opentelemetry_http::HeaderExtractor;
-use opentelemetry_sdk::{Resource, metrics::SdkMeterProvider, propagation::TraceContextPropagator, trace::SdkTracerProvider};
+use opentelemetry_sdk::{
+    Resource, metrics::SdkMeterProvider, propagation::TraceContextPropagator, trace::SdkTracerProvider,
+};
 use tonic::Code;
 use tracing::Span;
 use tracing_opentelemetry::OpenTelemetrySpanExt;
@@ -37,9 +39,11 @@ impl Telemetry {
         let filter = EnvFilter::try_new(format!("{log},{SILENCED}")).context("--log is not a valid filter")?;
         let resource = resource();
         let traces = otlp::spans().context("the OTEL_* variables for traces are refused")?;
-        let traces = traces.map(|it| SdkTracerProvider::builder().with_resource(resource.clone()).with_batch_exporter(it).build());
+        let traces = traces
+            .map(|it| SdkTracerProvider::builder().with_resource(resource.clone()).with_batch_exporter(it).build());
         let scraped = opentelemetry_prometheus::exporter().with_registry(prometheus::default_registry().clone());
-        let mut metrics = SdkMeterProvider::builder().with_resource(resource).with_reader(scraped.scope_info_enabled(false).build()?);
+        let mut metrics =
+            SdkMeterProvider::builder().with_resource(resource).with_reader(scraped.scope_info_enabled(false).build()?);
         if let Some(exporter) = otlp::metrics().context("the OTEL_* variables for metrics are refused")? {
             metrics = metrics.with_periodic_exporter(exporter);
         }
@@ -48,10 +52,18 @@ impl Telemetry {
 
         let logs = tracing_subscriber::fmt::layer().json().flatten_event(true).with_writer(std::io::stderr);
         let spans = traces.as_ref().map(|traces| {
-            let layer = tracing_opentelemetry::layer().with_tracer(traces.tracer(NAME)).with_location(false).with_threads(false);
-            layer.with_tracked_inactivity(false).with_filter(filter_fn(|it| it.is_span() && it.target().starts_with(NAME)))
+            let layer = tracing_opentelemetry::layer()
+                .with_tracer(traces.tracer(NAME))
+                .with_location(false)
+                .with_threads(false);
+            layer
+                .with_tracked_inactivity(false)
+                .with_filter(filter_fn(|it| it.is_span() && it.target().starts_with(NAME)))
         });
-        tracing_subscriber::registry().with(logs.with_filter(filter.and(filter_fn(|it| it.is_event())))).with(spans).init();
+        tracing_subscriber::registry()
+            .with(logs.with_filter(filter.and(filter_fn(|it| it.is_event()))))
+            .with(spans)
+            .init();
         Ok(Self { traces, metrics })
     }
 
@@ -63,7 +75,10 @@ impl Telemetry {
 }
 
 fn resource() -> Resource {
-    let given = Resource::builder().build().get(&"service.name".into()).filter(|name| !name.as_str().starts_with("unknown_service"));
+    let given = Resource::builder()
+        .build()
+        .get(&"service.name".into())
+        .filter(|name| !name.as_str().starts_with("unknown_service"));
     let version = KeyValue::new("service.version", env!("CARGO_PKG_VERSION"));
     Resource::builder().with_service_name(given.unwrap_or(NAME.into())).with_attribute(version).build()
 }
@@ -74,7 +89,13 @@ pub fn prometheus_text() -> prometheus::Result<String> {
 
 /// The span of one RPC, under the caller's trace if its headers name one.
 pub fn rpc_span(method: &'static str, headers: &HeaderMap) -> Span {
-    let span = tracing::info_span!("rpc", otel.name = method, otel.kind = "server", rpc.system.name = "grpc", rpc.method = method);
+    let span = tracing::info_span!(
+        "rpc",
+        otel.name = method,
+        otel.kind = "server",
+        rpc.system.name = "grpc",
+        rpc.method = method
+    );
     if !span.is_disabled() {
         let _ = span.set_parent(TraceContextPropagator::new().extract(&HeaderExtractor(headers)));
     }
@@ -92,9 +113,23 @@ pub fn end_rpc_span(span: &Span, code: Code) {
 /// As in `google/rpc/code.proto`.
 pub fn code_name(code: Code) -> &'static str {
     const NAMES: [&str; 17] = [
-        "OK", "CANCELLED", "UNKNOWN", "INVALID_ARGUMENT", "DEADLINE_EXCEEDED", "NOT_FOUND", "ALREADY_EXISTS", "PERMISSION_DENIED",
-        "RESOURCE_EXHAUSTED", "FAILED_PRECONDITION", "ABORTED", "OUT_OF_RANGE", "UNIMPLEMENTED", "INTERNAL", "UNAVAILABLE",
-        "DATA_LOSS", "UNAUTHENTICATED",
+        "OK",
+        "CANCELLED",
+        "UNKNOWN",
+        "INVALID_ARGUMENT",
+        "DEADLINE_EXCEEDED",
+        "NOT_FOUND",
+        "ALREADY_EXISTS",
+        "PERMISSION_DENIED",
+        "RESOURCE_EXHAUSTED",
+        "FAILED_PRECONDITION",
+        "ABORTED",
+        "OUT_OF_RANGE",
+        "UNIMPLEMENTED",
+        "INTERNAL",
+        "UNAVAILABLE",
+        "DATA_LOSS",
+        "UNAUTHENTICATED",
     ];
     NAMES[code as usize]
 }

@@ -36,10 +36,15 @@ pub fn metrics() -> anyhow::Result<Option<MetricExporter>> {
 }
 
 fn protocol(signal: &str) -> anyhow::Result<Option<Protocol>> {
-    let variable = |name: &str| env::var(name).ok().map(|value| value.trim().to_lowercase()).filter(|value| !value.is_empty());
-    let setting = |name: &str| variable(&format!("OTEL_EXPORTER_OTLP_{signal}_{name}")).or_else(|| variable(&format!("OTEL_EXPORTER_OTLP_{name}")));
+    let variable =
+        |name: &str| env::var(name).ok().map(|value| value.trim().to_lowercase()).filter(|value| !value.is_empty());
+    let setting = |name: &str| {
+        variable(&format!("OTEL_EXPORTER_OTLP_{signal}_{name}"))
+            .or_else(|| variable(&format!("OTEL_EXPORTER_OTLP_{name}")))
+    };
     let endpoint = setting("ENDPOINT");
-    let is_wanted = variable(&format!("OTEL_{signal}_EXPORTER")).map_or(endpoint.is_some(), |names| names.contains("otlp"));
+    let is_wanted =
+        variable(&format!("OTEL_{signal}_EXPORTER")).map_or(endpoint.is_some(), |names| names.contains("otlp"));
     if !is_wanted || variable("OTEL_SDK_DISABLED").is_some_and(|value| value == "true") {
         return Ok(None);
     }

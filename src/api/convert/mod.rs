@@ -6,7 +6,10 @@ pub mod message;
 pub mod prompt;
 pub mod search;
 
-use super::{call::weighty, field::{self, Invalid, NAME_BYTES}};
+use super::{
+    call::weighty,
+    field::{self, Invalid, NAME_BYTES},
+};
 use crate::{
     journal::UserKey,
     memory::{Reference, RequestId},

@@ -138,7 +138,8 @@ impl From<Built> for pb::BuildPromptResponse {
             *layer += shown.tokens.0;
             let Shown { id, role, name, tool_call_id, body, tokens, scores, .. } = shown;
             let scored = references.into_iter().zip(scores.into_iter().chain(std::iter::repeat(0.0)));
-            let sources = scored.map(|(reference, score): (Reference, _)| pb::Source { score, ..reference.into() }).collect();
+            let sources =
+                scored.map(|(reference, score): (Reference, _)| pb::Source { score, ..reference.into() }).collect();
             let message = pb::Message { id, role: pb::Role::from(role).into(), name, tool_call_id, ..body.into() };
             (message, pb::Origin { kind: kind.into(), token_count: tokens.0, sources })
         };

@@ -34,13 +34,20 @@ type Stored = HashMap<String, files::Stamp>;
 impl Folder {
     /// Fails if the folder cannot be read now.
     pub fn collection(&self) -> anyhow::Result<Option<String>> {
-        self.documents.as_deref().map(files::within).transpose().map(|found| found.map(|_| self.documents_collection.clone()))
+        self.documents
+            .as_deref()
+            .map(files::within)
+            .transpose()
+            .map(|found| found.map(|_| self.documents_collection.clone()))
     }
 
     pub async fn keep_in_step(self, memory: Arc<Memory>) {
         let (mut stored, mut problem) = (None, None);
         while self.documents.is_some() {
-            let before = std::mem::replace(&mut problem, self.catch_up(&memory, &mut stored).await.err().map(|error| format!("{error:#}")));
+            let before = std::mem::replace(
+                &mut problem,
+                self.catch_up(&memory, &mut stored).await.err().map(|error| format!("{error:#}")),
+            );
             if let Some(problem) = problem.as_ref().filter(|&problem| Some(problem) != before.as_ref()) {
                 tracing::error!(problem, "--documents is not wholly in its collection");
             }
@@ -52,9 +59,12 @@ impl Folder {
     async fn catch_up(&self, memory: &Arc<Memory>, stored: &mut Option<Stored>) -> anyhow::Result<()> {
         let Some(folder) = &self.documents else { return Ok(()) };
         let (files, mut failures) = block_in_place(|| files::within(folder))?;
-        let shelf = api::Mirror::new(memory, self.documents_tenant.clone().unwrap_or_default(), &self.documents_collection)?;
+        let shelf =
+            api::Mirror::new(memory, self.documents_tenant.clone().unwrap_or_default(), &self.documents_collection)?;
         let mut now: Stored = files.iter().map(|file| (file.id.clone(), file.stamp())).collect();
-        let changed = Vec::from_iter(files.into_iter().filter(|file| stored.as_ref().and_then(|it| it.get(&file.id)) != now.get(&file.id)));
+        let changed = Vec::from_iter(
+            files.into_iter().filter(|file| stored.as_ref().and_then(|it| it.get(&file.id)) != now.get(&file.id)),
+        );
         for batch in batches(&changed, File::request_bytes) {
             let mut documents = Vec::new();
             for file in batch {

@@ -25,7 +25,8 @@ impl Sizing {
     /// With no limit given, the container's own holds.
     pub fn within(limit_mib: Option<u32>) -> Self {
         let of_container = || LIMIT_FILES.iter().find_map(|file| fs::read_to_string(file).ok()?.trim().parse().ok());
-        let limit = limit_mib.map(|mib| mib as usize * MIB).or_else(of_container).filter(|&bytes| bytes < NO_REAL_LIMIT);
+        let limit =
+            limit_mib.map(|mib| mib as usize * MIB).or_else(of_container).filter(|&bytes| bytes < NO_REAL_LIMIT);
         let spare = limit.unwrap_or(UNLIMITED_BYTES).saturating_sub(FIXED_BYTES);
         // A request takes several times its size while it is served. The largest must pass, also as JSON.
         let request_bytes = (spare / 8).max(2 * MAX_REQUEST_BYTES + MIB);
