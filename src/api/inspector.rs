@@ -18,13 +18,23 @@ macro_rules! file {
 const FILES: &[(&str, &str, &str)] = &[
     file!("index.html", "html"),
     file!("style.css", "css"),
-    file!("app.js", "javascript"),
     file!("api.js", "javascript"),
+    file!("app.js", "javascript"),
+    file!("charts.js", "javascript"),
     file!("dom.js", "javascript"),
-    file!("words.js", "javascript"),
-    file!("turns.js", "javascript"),
-    file!("memory.js", "javascript"),
+    file!("facts.js", "javascript"),
     file!("graph.js", "javascript"),
+    file!("layout.js", "javascript"),
+    file!("messages.js", "javascript"),
+    file!("names.js", "javascript"),
+    file!("output.js", "javascript"),
+    file!("prompt.js", "javascript"),
+    file!("query.js", "javascript"),
+    file!("route.js", "javascript"),
+    file!("sidebar.js", "javascript"),
+    file!("summaries.js", "javascript"),
+    file!("turns.js", "javascript"),
+    file!("words.js", "javascript"),
 ];
 
 pub fn at(path: &str) -> Option<Response> {
