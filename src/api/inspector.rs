@@ -18,6 +18,8 @@ macro_rules! file {
 const FILES: &[(&str, &str, &str)] = &[
     file!("index.html", "html"),
     file!("style.css", "css"),
+    file!("views.css", "css"),
+    file!("charts.css", "css"),
     file!("api.js", "javascript"),
     file!("app.js", "javascript"),
     file!("charts.js", "javascript"),

@@ -67,7 +67,8 @@ for (const story of [ENGLISH, CHINESE]) {
 
     test("a condensed output stands beside its original", async (t) => {
       const page = await open(t, "turns");
-      await follow(page.locator(".part.condensed a"));
+      await shows(page, ".outputs", "list_shipments");
+      await follow(page.locator(".outputs a"));
       await shows(page, ".shortened pre", "held at customs");
       await shows(page, ".original mark", "held at customs");
       await shows(page, ".original pre", "order=7150");
@@ -101,6 +102,7 @@ for (const story of [ENGLISH, CHINESE]) {
       await page.locator("#question").fill(story.question);
       await follow(page.locator(".ask button"));
       await shows(page, ".hits", "4417");
+      await shows(page, ".preview .legend", BUDGET.toLocaleString("en"));
       await shows(page, ".preview .part:last-child", story.question);
       assert.deepEqual(await sidecar.call("ListMessages", { scope }), stored);
       await picture(page, "query");
@@ -184,6 +186,18 @@ describe("in any language", () => {
     await follow(page.getByRole("button", { name: "Delete for good" }));
     assert.deepEqual(await page.locator(".quote").allTextContents(), ["Likes green."]);
     assert.deepEqual(await stored(), ["Likes green."]);
+  });
+
+  test("each topic of a session has its own turns", async (t) => {
+    const scope = { user_id: "busy", session_id: "both" };
+    for (const topic of ["travel", "taxes"]) {
+      const messages = [{ ...said("USER", `Help me with ${topic}.`), topic }];
+      await sidecar.call("BuildPrompt", { scope, messages, max_prompt_tokens: BUDGET });
+    }
+    const page = await visit(t, browser, sidecar.url, { place: { user: scope.user_id } });
+    await shows(page, ".question", "taxes");
+    await follow(page.locator(".topics").getByText("travel"));
+    await shows(page, ".question", "travel");
   });
 
   test("a link finds a message beyond the first page of a long session", async (t) => {

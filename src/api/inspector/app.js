@@ -25,6 +25,7 @@ const VIEWS = [
 
 const [header, aside, main] = ["header", "aside", "main"].map((tag) => document.querySelector(tag));
 let newestRender = 0;
+let shownView;
 
 async function render() {
   const thisRender = ++newestRender;
@@ -39,6 +40,9 @@ async function render() {
   fill(aside, side);
   fill(main, content);
   document.getElementById(focused)?.focus({ preventScroll: true });
+  if (shownView !== here().view) main.scrollTo(0, 0);
+  shownView = here().view;
+  main.querySelector("mark")?.scrollIntoView({ block: "center" });
   main.querySelector(".sought")?.scrollIntoView({ block: "nearest" });
   main.setAttribute("aria-busy", "false");
 }

@@ -7,7 +7,7 @@ import { say } from "./words.js";
 const LAYERS = ["system", "tools", "memory", "window", "notes"];
 const PLOT = { width: 960, height: 128, left: 48, top: 16, bottom: 20 };
 const MOST_COLUMNS = 120;
-const WIDEST_COLUMN = 44;
+const WIDEST_COLUMN = 64;
 const TICKS = 12;
 
 export function layerBar({ layers = {}, token_count = 0, budget = 0 }) {

@@ -8,6 +8,8 @@ import { href, within } from "./route.js";
 import { say } from "./words.js";
 
 const MOST_NODES = 40;
+/** More labels would hide the names, so they are then shown on hover alone. */
+const MOST_LABELLED_EDGES = 20;
 const LABEL_CHARACTERS = 22;
 const RADIUS = 9;
 const FRAME = { width: 960, height: 460, marginX: 100, marginY: 36 };
@@ -77,18 +79,21 @@ function picture(place, nodes, relations) {
     const line = relations.slice(0, at).filter((other) => pairOf(other) === pairOf(relation)).length;
     const middle = { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 + 4 + 13 * line };
     return [
-      svg("path.edge", { d: `M${from.x} ${from.y}L${tip}`, "marker-end": "url(#arrow)" }),
-      svg("text.relation", middle, clip(relation.label, LABEL_CHARACTERS)),
+      svg("path.edge", { d: `M${from.x} ${from.y}L${tip}`, "marker-end": "url(#arrow)" }, svg("title", relation.label)),
+      relations.length <= MOST_LABELLED_EDGES && svg("text.relation", middle, clip(relation.label, LABEL_CHARACTERS)),
     ];
   }
   function node(entity) {
     const { x, y } = spots.get(entity.name);
+    // The name stands on the side that has fewer arrowheads to hide.
+    const arrivals = relations.filter(({ to }) => to === entity.name);
+    const isAbove = arrivals.reduce((sum, { from }) => sum + Math.sign(spots.get(from).y - y), 0) > 0;
     return svg(
       "a",
       { href: href(placeOf(place, entity)), "aria-current": entity.name === place.entity },
       svg("title", entity.name),
       svg(`circle.${toneOf(kindOf(entity))}`, { cx: x, cy: y, r: RADIUS }),
-      svg("text", { x, y: y + RADIUS + 15 }, clip(entity.name, LABEL_CHARACTERS)),
+      svg("text", { x, y: isAbove ? y - RADIUS - 7 : y + RADIUS + 15 }, clip(entity.name, LABEL_CHARACTERS)),
     );
   }
   const shape = { id: "arrow", markerWidth: 7, markerHeight: 6, refX: 7, refY: 3, orient: "auto" };

@@ -12,7 +12,7 @@ export const NAMES = {
   PART_KIND_PROVIDER: ["provider's data", "服务商数据"],
 
   ORIGIN_KIND_SYSTEM: ["System text", "系统文本"],
-  ORIGIN_KIND_MEMORY: ["In facts and summary", "事实与摘要"],
+  ORIGIN_KIND_MEMORY: ["In facts and summary", "在事实与摘要中"],
   ORIGIN_KIND_VERBATIM: ["Kept", "保留"],
   ORIGIN_KIND_CONDENSED: ["Condensed", "精简"],
   ORIGIN_KIND_NOTE: ["Recalled", "召回"],

@@ -1,7 +1,7 @@
 // The messages of a prompt, each with where it came from.
 
 import { list, scopeOf } from "./api.js";
-import { badge, clip, el, link, number, paged, score } from "./dom.js";
+import { badge, clip, el, hint, link, number, paged, score } from "./dom.js";
 import { messageAt, quote, sourceLink, speaker, textOf } from "./messages.js";
 import { say } from "./words.js";
 
@@ -43,21 +43,33 @@ export function promptRows(parts, originalOf) {
   return paged(parts, row);
 }
 
-/** What one note recalled, best first. A note's neighbouring messages have no score. */
-export async function recalledRows(place, { sources }) {
+export const isFrom = (role) => (part) => WINDOW_KINDS.includes(part.kind) && part.message.role === role;
+
+/** What was recalled for the newest turn, best first. Earlier turns' notes stay in a prompt, and are passed over. */
+export async function recalledRows(place, parts) {
+  const question = parts.findLastIndex(isFrom("ROLE_USER"));
+  const before = parts.findLastIndex(({ kind, index }) => index < question && WINDOW_KINDS.includes(kind));
+  const sources = parts
+    .slice(before + 1)
+    .filter(({ kind }) => kind === "ORIGIN_KIND_NOTE")
+    .flatMap((note) => note.sources);
+  if (!sources.length) return hint(say("nothingRecalled"));
   const quotesFacts = sources.some(({ fact_id }) => fact_id);
   const facts = quotesFacts ? await list("ListFacts", "facts", { scope: scopeOf(place), include_history: true }) : [];
   const rows = [];
   for (const source of sources.toSorted((a, b) => (b.score ?? 0) - (a.score ?? 0))) {
     const fact = facts.find(({ id }) => id === source.fact_id);
-    const message = !fact && source.message_id && (await messageAt(place, source));
+    // A tool's output may be huge, and its start is seldom the passage that was recalled.
+    const message = !fact && !source.handle && source.message_id && (await messageAt(place, source));
+    const text = fact?.text ?? (message && textOf(message));
     const meta = el(
       "div.meta",
       source.score ? score(source.score) : badge(say("unranked")),
-      fact ? el("b", say("fact")) : message && speaker(message),
+      message && speaker(message),
+      source.handle && el("b", say("ROLE_TOOL")),
       el("span.end", sourceLink(place, source)),
     );
-    rows.push(el("article", meta, el("div.quote", clip(fact?.text ?? textOf(message || {}), SNIPPET_CHARACTERS))));
+    rows.push(el("article", meta, text ? el("div.quote", clip(text, SNIPPET_CHARACTERS)) : hint(say("seeNote"))));
   }
   return el("div.rows", rows);
 }

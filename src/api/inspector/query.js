@@ -1,10 +1,10 @@
 // Tries a question: what a search finds for it, and the prompt that it would get. Nothing is stored.
 
-import { call, scopeOf } from "./api.js";
+import { call, list, scopeOf, topicOf } from "./api.js";
 import { layerBar } from "./charts.js";
 import { badge, card, el, failure, field, form, hint, score, time } from "./dom.js";
 import { quote, sourceLink, speaker, fateLink } from "./messages.js";
-import { decisionBadge, partsOf, promptRows } from "./prompt.js";
+import { decisionBadge, partsOf, promptRows, recalledRows } from "./prompt.js";
 import { go, within } from "./route.js";
 import { say } from "./words.js";
 
@@ -14,7 +14,7 @@ const HIT_CHARACTERS = 300;
 const UNUSED_SESSION = "preview";
 
 export async function queryView(place) {
-  const budget = place.budget ?? DEFAULT_BUDGET;
+  const budget = place.budget ?? (await lastBudget(place)) ?? DEFAULT_BUDGET;
   const ask = form(
     (typed) => go(within(place, "query", typed)),
     field(say("question"), { id: "question", name: "q", value: place.q, required: true }),
@@ -27,6 +27,10 @@ export async function queryView(place) {
     card("preview", say("preview"), await preview(place, budget).catch(failure)),
   ];
   return [card("ask", say("query"), hint(say("queryAdvice")), ask), place.q && el("div.columns.even", await halves())];
+}
+
+async function lastBudget(place) {
+  return place.session ? (await list("ListPrompts", "prompts", topicOf(place))).at(-1)?.budget : undefined;
 }
 
 async function hits(place) {
@@ -66,5 +70,14 @@ async function preview(place, budget) {
     preview: true,
   });
   const about = el("p.meta", say("previewAdvice"), decisionBadge(prompt.decision));
-  return [about, layerBar(prompt), promptRows(partsOf(prompt))];
+  const parts = partsOf(prompt);
+  const recalled = await recalledRows(place, parts);
+  return [
+    about,
+    layerBar(prompt),
+    el("h3", say("recalled")),
+    recalled,
+    el("h3", say("wholePrompt")),
+    promptRows(parts),
+  ];
 }

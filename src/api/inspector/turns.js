@@ -2,17 +2,19 @@
 
 import { call, list, scopeOf, topicOf } from "./api.js";
 import { layerBar, timeline } from "./charts.js";
-import { badge, card, el, empty, hint, link, number, paged, time } from "./dom.js";
-import { fateLink, messageAt, messageRow, sourceLink } from "./messages.js";
-import { WINDOW_KINDS, decisionBadge, kindBadge, partsOf, promptRows, recalledRows } from "./prompt.js";
+import { badge, card, clip, el, empty, hint, link, number, paged, time } from "./dom.js";
+import { fateLink, messageAt, messageRow, sourceLink, speaker, textOf } from "./messages.js";
+import { WINDOW_KINDS, decisionBadge, isFrom, kindBadge, partsOf, promptRows, recalledRows } from "./prompt.js";
 import { go, within } from "./route.js";
 import { say } from "./words.js";
+
+const QUESTION_CHARACTERS = 200;
 
 export async function turnsView(asked) {
   const prompts = await list("ListPrompts", "prompts", topicOf(asked));
   if (!prompts.length) return empty(say("noPrompts"), say("noPromptsAdvice"));
   const placeOf = ({ epoch, prompt_number }) => ({ ...asked, epoch, prompt: prompt_number });
-  const explained = await explain(asked);
+  const explained = await explain(asked.epoch ? asked : placeOf(prompts.at(-1)));
   const chosen = prompts.findIndex(
     (one) => one.epoch === explained.epoch && one.prompt_number === explained.prompt_number,
   );
@@ -20,13 +22,14 @@ export async function turnsView(asked) {
   const parts = partsOf(explained);
   const originalOf = ({ index }) => within(place, "output", { epoch: place.epoch, prompt: place.prompt, part: index });
   return [
-    card("over-time", say("overTime"), hint(say("overTimeAdvice")), timeline(prompts, chosen, placeOf)),
-    turnCard(prompts, chosen, placeOf),
+    prompts.length > 1 &&
+      card("over-time", say("overTime"), hint(say("overTimeAdvice")), timeline(prompts, chosen, placeOf)),
+    turnCard(prompts, chosen, placeOf, parts.findLast(isFrom("ROLE_USER"))),
     explained.fate && (await fateCard(place, explained.fate)),
     el(
       "div.columns",
       card("prompt", say("prompt"), hint(say("promptAdvice")), promptRows(parts, originalOf)),
-      el("div", await recalledCard(place, parts), await droppedCard(place, parts)),
+      el("div", await recalledCard(place, parts), condensedCard(parts, originalOf), await droppedCard(place, parts)),
     ),
   ];
 }
@@ -36,7 +39,7 @@ export function explain(place) {
   return call("ExplainPrompt", { ...topicOf(place), epoch: place.epoch, prompt_number: place.prompt, ...about });
 }
 
-function turnCard(prompts, chosen, placeOf) {
+function turnCard(prompts, chosen, placeOf, question) {
   const prompt = prompts[chosen];
   const step = (id, to) => el("button", { id, disabled: !to, onclick: () => go(placeOf(to)) }, say(id));
   const heading = el(
@@ -48,7 +51,9 @@ function turnCard(prompts, chosen, placeOf) {
     decisionBadge(prompt.decision),
     el("span.end", step("previous", prompts[chosen - 1]), step("next", prompts[chosen + 1])),
   );
-  return el("section.card.turn", heading, layerBar(prompt));
+  const asked =
+    question && el("p.question", speaker(question.message), " ", clip(textOf(question.message), QUESTION_CHARACTERS));
+  return el("section.card.turn", heading, asked, layerBar(prompt));
 }
 
 async function fateCard(place, { shown_as = [], absence, folded_at_epoch }) {
@@ -63,17 +68,24 @@ async function fateCard(place, { shown_as = [], absence, folded_at_epoch }) {
   return card("fate.sought", say("fate"), verdict, el("div.rows", row));
 }
 
-/** Earlier notes stay in the prompt. This turn's stands after the last reply that came before the user's message. */
 async function recalledCard(place, parts) {
-  const spoken = (role) => (part) => WINDOW_KINDS.includes(part.kind) && part.message.role === role;
-  const question = parts.findLastIndex(spoken("ROLE_USER"));
-  const turn = parts.slice(parts.slice(0, question).findLastIndex(spoken("ROLE_ASSISTANT")) + 1);
-  const sources = turn.filter(({ kind }) => kind === "ORIGIN_KIND_NOTE").flatMap((note) => note.sources);
-  return card(
-    "recalled",
-    say("recalled"),
-    sources.length ? await recalledRows(place, { sources }) : hint(say("nothingRecalled")),
-  );
+  return card("recalled", say("recalled"), await recalledRows(place, parts));
+}
+
+function condensedCard(parts, originalOf) {
+  const condensed = parts.filter(({ kind }) => kind === "ORIGIN_KIND_CONDENSED").reverse();
+  const toolOf = ({ name, tool_call_id }) =>
+    name ?? parts.flatMap(({ message }) => message.tool_calls ?? []).find(({ id }) => id === tool_call_id)?.name;
+  const row = (part) =>
+    el(
+      "article",
+      el(
+        "div.meta",
+        speaker({ ...part.message, name: toolOf(part.message) }),
+        el("span.end", link(originalOf(part), say("compare"))),
+      ),
+    );
+  return condensed.length > 0 && card("outputs", say("ORIGIN_KIND_CONDENSED"), paged(condensed, row));
 }
 
 async function droppedCard(place, parts) {

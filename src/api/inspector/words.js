@@ -73,6 +73,7 @@ const WORDS = {
   recalled: ["Recalled for this turn", "本轮召回"],
   nothingRecalled: ["Nothing was recalled for this turn.", "本轮没有召回任何内容。"],
   score: ["The chance that this was the one wanted", "这正是所需内容的概率"],
+  seeNote: ["The passage is in the prompt's note.", "相关段落见提示词中的召回内容。"],
   unranked: ["Not ranked", "未评分"],
   dropped: ["Dropped from the window", "已移出窗口"],
   droppedAdvice: ["{0} in all, newest first. They are still stored.", "共 {0} 条，最新的在前。它们仍被保存。"],
@@ -152,6 +153,7 @@ const WORDS = {
   outdated: ["Outdated", "已过时"],
   signals: ["Why this score", "得分依据"],
   preview: ["The prompt that it would get", "将会得到的提示词"],
+  wholePrompt: ["The whole prompt", "完整提示词"],
   previewAdvice: ["As this session's next turn, with no system text.", "作为此会话的下一轮，不含系统文本。"],
   ...NAMES,
 };
