@@ -39,6 +39,7 @@ export const ENGLISH = {
   ],
   tracking: ["Where is order 7291?", "Your desk is held at customs in Rotterdam until Friday."],
   question: "What was the gate code for the delivery?",
+  query: "Which studio do I work at?",
   homes: ["Oslo", "Bergen"],
   relations: [
     ["Northwind Studio", "based_in", "Oslo"],
@@ -72,6 +73,7 @@ export const CHINESE = {
   ],
   tracking: ["订单7291到哪了？", "您的书桌在海关，周五放行。"],
   question: "送货的门禁密码是多少？",
+  query: "我在哪家公司上班？",
   homes: ["杭州", "成都"],
   relations: [
     ["青松科技公司", "位于", "杭州"],

@@ -99,11 +99,13 @@ for (const story of [ENGLISH, CHINESE]) {
     test("a query shows hits and a prompt, and stores nothing", async (t) => {
       const stored = await sidecar.call("ListMessages", { scope });
       const page = await open(t, "query");
-      await page.locator("#question").fill(story.question);
+      await page.locator("#question").fill(story.query);
       await follow(page.locator(".ask button"));
-      await shows(page, ".hits", "4417");
+      const [employer] = story.relations[0];
+      await shows(page, ".hits", employer);
+      await shows(page, ".preview article:has(.score)", employer);
       await shows(page, ".preview .legend", BUDGET.toLocaleString("en"));
-      await shows(page, ".preview .part:last-child", story.question);
+      await shows(page, ".preview .part:last-child", story.query);
       assert.deepEqual(await sidecar.call("ListMessages", { scope }), stored);
       await picture(page, "query");
     });

@@ -14,7 +14,9 @@ export function layOut(names, edges, frame) {
     x: Math.sqrt(at) * Math.cos(at * GOLDEN_ANGLE),
     y: Math.sqrt(at) * Math.sin(at * GOLDEN_ANGLE),
   });
-  const spots = new Map(names.map((name, at) => [name, spiral(at)]));
+  // Hubs start in the middle, which leaves fewer edges crossed.
+  const degree = (name) => edges.filter(({ from, to }) => from === name || to === name).length;
+  const spots = new Map(names.toSorted((a, b) => degree(b) - degree(a)).map((name, at) => [name, spiral(at)]));
   const all = [...spots.values()];
   const pairs = edges.map(({ from, to }) => [spots.get(from), spots.get(to)]);
   for (let round = 0; round < ROUNDS; round++) {

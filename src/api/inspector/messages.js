@@ -33,7 +33,7 @@ export async function messageAt(place, { session_id, message_id }) {
 export function sourceLink(place, { session_id, message_id, fact_id, document_id } = {}) {
   const inTranscript = within(place, "messages", { session: session_id, topic: undefined, message: message_id });
   if (message_id) return link(inTranscript, say("saidIn", session_id));
-  if (fact_id) return link(within(place, "facts", { fact: fact_id }), say("fact"));
+  if (fact_id) return link(within(place, "facts", { fact: fact_id }), say("seeFact"));
   return document_id && el("span", say("document", document_id));
 }
 

@@ -53,7 +53,8 @@ export async function recalledRows(place, parts) {
     .slice(before + 1)
     .filter(({ kind }) => kind === "ORIGIN_KIND_NOTE")
     .flatMap((note) => note.sources);
-  if (!sources.length) return hint(say("nothingRecalled"));
+  const hasNotes = parts.some(({ kind }) => kind === "ORIGIN_KIND_NOTE");
+  if (!sources.length) return hint(say(hasNotes ? "nothingNew" : "nothingRecalled"));
   const quotesFacts = sources.some(({ fact_id }) => fact_id);
   const facts = quotesFacts ? await list("ListFacts", "facts", { scope: scopeOf(place), include_history: true }) : [];
   const rows = [];
@@ -65,6 +66,7 @@ export async function recalledRows(place, parts) {
     const meta = el(
       "div.meta",
       source.score ? score(source.score) : badge(say("unranked")),
+      fact && el("b", say("fact")),
       message && speaker(message),
       source.handle && el("b", say("ROLE_TOOL")),
       el("span.end", sourceLink(place, source)),

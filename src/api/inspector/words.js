@@ -74,6 +74,10 @@ const WORDS = {
   nothingRecalled: ["Nothing was recalled for this turn.", "本轮没有召回任何内容。"],
   score: ["The chance that this was the one wanted", "这正是所需内容的概率"],
   seeNote: ["The passage is in the prompt's note.", "相关段落见提示词中的召回内容。"],
+  nothingNew: [
+    "Nothing new. What earlier turns recalled is still in the prompt.",
+    "没有新内容。之前召回的内容仍在提示词中。",
+  ],
   unranked: ["Not ranked", "未评分"],
   dropped: ["Dropped from the window", "已移出窗口"],
   droppedAdvice: ["{0} in all, newest first. They are still stored.", "共 {0} 条，最新的在前。它们仍被保存。"],
@@ -111,6 +115,7 @@ const WORDS = {
 
   facts: ["Facts", "事实"],
   fact: ["Fact", "事实"],
+  seeFact: ["See the fact", "查看该事实"],
   currentFacts: ["What holds now", "当前有效"],
   pastFacts: ["History", "历史"],
   noFacts: ["No facts about this user", "还没有关于此用户的事实"],
