@@ -29,7 +29,7 @@ allow:
 
 api:
   port: 7411
-  # The agent calls over a Unix socket in a shared volume. Both containers must run as the same user.
+  # The agent calls over a Unix socket in a shared volume. The agent needs the same user or group.
   socket: false
   # Listen on the pod's address too. Needs tokens or client certificates.
   expose: false

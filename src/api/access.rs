@@ -65,6 +65,8 @@ pub struct Tokens(HashMap<Digest, Arc<Grant>>);
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
+    /// A file with none lets nobody in.
+    #[serde(default)]
     tokens: Vec<Entry>,
 }
 

@@ -1,6 +1,9 @@
 //! What surrounds every RPC: its grant, its span and its timing.
 
-use std::{sync::Arc, time::Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use tokio::task::block_in_place;
 use tonic::{Code, Request, Response, Status};
@@ -12,11 +15,24 @@ use crate::telemetry::{self, metrics};
 /// Work on less than this is over before handing it to another thread would be.
 const HEAVY_BYTES: usize = 256 << 10;
 
+/// How often a request is tried while other pods keep writing first, and the longest pause between.
+const TRIES: u32 = 30;
+const LONGEST_PAUSE: Duration = Duration::from_millis(200);
+
 pub struct Call {
     pub grant: Arc<Grant>,
     method: &'static str,
     span: Span,
     began: Instant,
+    /// It stays `Cancelled` if the caller goes first.
+    code: Code,
+}
+
+impl Drop for Call {
+    fn drop(&mut self) {
+        telemetry::end_rpc_span(&self.span, self.code);
+        metrics::rpc(self.method, self.code, self.began.elapsed());
+    }
 }
 
 impl Call {
@@ -24,11 +40,11 @@ impl Call {
         let (metadata, mut extensions, wire) = request.into_parts();
         let grant = extensions.remove().ok_or_else(|| Status::internal("the request has not passed the gate"))?;
         let span = telemetry::rpc_span(method, &metadata.into_headers());
-        Ok((Self { grant, method, span, began: Instant::now() }, wire))
+        Ok((Self { grant, method, span, began: Instant::now(), code: Code::Cancelled }, wire))
     }
 
     pub async fn run<T>(
-        &self,
+        mut self,
         allowed: Result<(), Status>,
         work: impl Future<Output = Result<T, Status>>,
     ) -> Result<Response<T>, Status> {
@@ -36,11 +52,25 @@ impl Call {
             Ok(()) => work.instrument(self.span.clone()).await,
             Err(refusal) => Err(refusal),
         };
-        let code = answer.as_ref().map_or_else(Status::code, |_| Code::Ok);
-        telemetry::end_rpc_span(&self.span, code);
-        metrics::rpc(self.method, code, self.began.elapsed());
+        self.code = answer.as_ref().map_or_else(Status::code, |_| Code::Ok);
         answer.map(Response::new)
     }
+}
+
+/// A request makes at most one commit, so one that has lost a race has changed nothing.
+pub async fn retrying<R: Clone, T, F>(has_rivals: bool, request: R, serve: impl Fn(R) -> F) -> Result<T, Status>
+where
+    F: Future<Output = Result<T, Status>>,
+{
+    for tried in (0..TRIES - 1).filter(|_| has_rivals) {
+        match serve(request.clone()).await {
+            Err(status) if status.code() == Code::Aborted => {}
+            answer => return answer,
+        }
+        let pause = Duration::from_millis(1 << tried).min(LONGEST_PAUSE);
+        tokio::time::sleep(pause.mul_f32(fastrand::f32())).await;
+    }
+    serve(request).await
 }
 
 /// Keeps the async threads free while `work` goes through so many bytes.

@@ -20,7 +20,7 @@ use tonic_types::StatusExt;
 use super::{
     MAX_REQUEST_BYTES,
     call::weighty,
-    inspector,
+    inspector, item_limit,
     status::{request_too_large, status},
 };
 
@@ -46,19 +46,29 @@ pub fn is_grpc(request: &Request) -> bool {
 
 pub async fn translate(State(gateway): State<Arc<Gateway>>, request: Request, next: Next) -> Response {
     if is_grpc(&request) {
-        return next.run(request).await;
+        return gateway.pass(request, next).await.unwrap_or_else(Status::into_http);
     }
     gateway.answer(request, next).await.unwrap_or_else(|status| refusal(&status))
 }
 
 impl Gateway {
+    async fn pass(&self, request: Request, next: Next) -> Result<Response, Status> {
+        let Some(method) = self.unary(request.uri().path()) else { return Ok(next.run(request).await) };
+        let (head, body) = request.into_parts();
+        let framed = whole(body, FRAME_HEADER + MAX_REQUEST_BYTES).await?;
+        let wire = framed.get(FRAME_HEADER..).unwrap_or_default();
+        weighty(wire.len(), || item_limit::check_protobuf(&method.input(), wire))?;
+        Ok(next.run(Request::from_parts(head, framed.into())).await)
+    }
+
     async fn answer(&self, request: Request, next: Next) -> Result<Response, Status> {
         let (mut head, body) = request.into_parts();
         self.admit(&head)?;
         if let Some(file) = inspector::at(head.uri.path()).filter(|_| head.method == Method::GET) {
             return Ok(file);
         }
-        let method = self.method(head.uri.path())?;
+        let problem = "this path names no unary RPC; one that does is /memcar.v1.MemoryService/BuildPrompt";
+        let method = self.unary(head.uri.path()).ok_or_else(|| status(Code::NotFound, "NO_SUCH_RPC", problem))?;
         if head.method != Method::POST || !media_type(&head.headers).eq_ignore_ascii_case(JSON) {
             return Err(status(
                 Code::InvalidArgument,
@@ -66,12 +76,7 @@ impl Gateway {
                 format!("send a POST with the header Content-Type: {JSON}"),
             ));
         }
-        let json = to_bytes(body, MAX_JSON_BYTES).await.map_err(|error| {
-            Status::try_from_error(error.into())
-                .ok()
-                .filter(|it| it.code() == Code::Unavailable)
-                .unwrap_or_else(request_too_large)
-        })?;
+        let json = whole(body, MAX_JSON_BYTES).await?;
         let framed = weighty(json.len(), || framed(&method, &json))?;
         head.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
         head.headers.remove(header::CONTENT_LENGTH);
@@ -120,15 +125,19 @@ impl Gateway {
         }
     }
 
-    fn method(&self, path: &str) -> Result<MethodDescriptor, Status> {
+    fn unary(&self, path: &str) -> Option<MethodDescriptor> {
         let find = |(service, name): (&str, &str)| {
             self.descriptors.get_service_by_name(service)?.methods().find(|it| it.name() == name)
         };
         let method = path.trim_start_matches('/').split_once('/').and_then(find);
-        let unary = method.filter(|it| !it.is_client_streaming() && !it.is_server_streaming());
-        let problem = "this path names no unary RPC; one that does is /memcar.v1.MemoryService/BuildPrompt";
-        unary.ok_or_else(|| status(Code::NotFound, "NO_SUCH_RPC", problem))
+        method.filter(|it| !it.is_client_streaming() && !it.is_server_streaming())
     }
+}
+
+async fn whole(body: Body, most: usize) -> Result<Bytes, Status> {
+    to_bytes(body, most)
+        .await
+        .map_err(|error| Status::try_from_error(error.into()).unwrap_or_else(|_| request_too_large()))
 }
 
 fn media_type(headers: &HeaderMap) -> &str {
@@ -137,6 +146,7 @@ fn media_type(headers: &HeaderMap) -> &str {
 }
 
 fn framed(method: &MethodDescriptor, json: &[u8]) -> Result<Vec<u8>, Status> {
+    item_limit::check_json(json)?;
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json).trim_ascii();
     let mut parser = serde_json::Deserializer::from_slice(if json.is_empty() { b"{}" } else { json });
     let mut track = serde_path_to_error::Track::new();
@@ -176,5 +186,6 @@ pub fn refusal(failure: &Status) -> Response {
     let reason = failure.get_details_error_info().map(|info| info.reason);
     let error =
         json!({ "error": { "status": code_name(failure.code()), "reason": reason, "message": failure.message() } });
-    (http, [(header::CONTENT_TYPE, JSON)], error.to_string()).into_response()
+    let challenge = (http == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
+    (http, challenge, [(header::CONTENT_TYPE, JSON)], error.to_string()).into_response()
 }

@@ -13,6 +13,7 @@ mod graph;
 mod history;
 mod http;
 mod inspector;
+mod item_limit;
 mod messages;
 mod mirror;
 mod originals;
@@ -35,7 +36,7 @@ pub use convert::message::CALL_ID_BYTES;
 pub use field::NAME_BYTES;
 pub use gate::Limits;
 pub use mirror::Mirror;
-pub use server::{Guard, Listeners, serve};
+pub use server::{Guard, Listeners, descriptors, serve};
 pub use tls::Tls;
 
 use crate::policies::{Policies, Watched};

@@ -64,7 +64,9 @@ impl Service {
 
         // Condensing can no longer fail, so it goes on while the original is stored.
         let (text, query, original_bytes) = (body.text.clone(), wire.query, body.text.len());
+        let span = tracing::Span::current();
         let condensing = spawn_blocking(move || {
+            let _span = span.entered();
             condense::condense(&text, &condense::Request { query: &query, ..request }).map(Cow::into_owned)
         });
         let clock = Timestamp::now();

@@ -3,7 +3,7 @@
 use std::{
     fs,
     net::SocketAddr,
-    os::unix::fs::FileTypeExt,
+    os::unix::fs::{FileTypeExt, PermissionsExt},
     path::{Path, PathBuf},
     sync::Arc,
     time::Duration,
@@ -82,8 +82,16 @@ impl Listeners {
             fs::remove_file(path).with_context(context)?;
         }
         self.socket = Some((UnixListener::bind(path).with_context(context)?, SocketFile(path.into())));
-        Ok(())
+        // An agent in the same pod may run as another user, in the pod's group.
+        fs::set_permissions(path, fs::Permissions::from_mode(0o660)).with_context(context)
     }
+}
+
+/// Those of the API and of gRPC health.
+pub fn descriptors() -> anyhow::Result<DescriptorPool> {
+    let mut descriptors = DescriptorPool::decode(DESCRIPTORS)?;
+    descriptors.decode_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)?;
+    Ok(descriptors)
 }
 
 /// Serves until `stop` is cancelled and the running requests have finished.
@@ -102,11 +110,9 @@ pub async fn serve(
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
     let _expiry = AbortOnDropHandle::new(tokio::spawn(memory.clone().expire_sessions(defaults.policies.clone())));
-    let mut descriptors = DescriptorPool::decode(DESCRIPTORS)?;
-    descriptors.decode_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)?;
     let Guard { access, tls, hosts, limits } = guard;
     let hosts = (matches!(access, Access::Open(_)) && tls.is_none()).then_some(hosts);
-    let (gateway, access) = (http::Gateway { descriptors, hosts }, Arc::new(access));
+    let (gateway, access) = (http::Gateway { descriptors: descriptors()?, hosts }, Arc::new(access));
     let gate = Gate::new(access.clone(), limits);
     let routes: Routes = Routes::new(
         MemoryServiceServer::new(Service { memory, defaults, access }).max_decoding_message_size(MAX_REQUEST_BYTES),

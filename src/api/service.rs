@@ -8,7 +8,7 @@ use tonic::{Request, Response, Status, Streaming};
 use super::{
     Defaults,
     access::{Access, Reach, Right},
-    call::Call,
+    call::{Call, retrying},
     convert, page,
     store::Pieces,
     tools,
@@ -55,13 +55,14 @@ macro_rules! serve {
             $(async fn $rpc(&self, request: Request<$request>) -> Result<Response<$response>, Status> {
                 let (call, wire) = Call::begin(concat!("memcar.v1.MemoryService/", $name), request)?;
                 let allowed = call.grant.allows(Right::$right, reach!($reach, wire));
-                call.run(allowed, Service::$rpc(self, wire)).await
+                call.run(allowed, retrying(self.memory.is_shared(), wire, |wire| Service::$rpc(self, wire))).await
             })*
 
             /// Its tenants are known only as they are read.
             async fn import_memory(&self, request: Request<Streaming<ImportMemoryRequest>>) -> Result<Response<ImportMemoryResponse>, Status> {
                 let (call, pieces) = Call::begin("memcar.v1.MemoryService/ImportMemory", request)?;
-                call.run(call.grant.allows(Right::Admin, Reach::Nobody), Service::import_memory(self, pieces, &call.grant)).await
+                let grant = call.grant.clone();
+                call.run(grant.allows(Right::Admin, Reach::Nobody), Service::import_memory(self, pieces, &grant)).await
             }
         }
     };
@@ -142,6 +143,7 @@ impl Service {
         Ok(pb::GetStatusResponse {
             policy_problem: self.defaults.policies.problem().unwrap_or_default(),
             llm_problem: self.memory.llm.as_ref().and_then(|llm| llm.problem()).unwrap_or_default(),
+            store_problem: self.memory.store_problem().unwrap_or_default(),
             tokens_problem: self.access.problem().unwrap_or_default(),
             ..self.memory.embedder.status().into()
         })

@@ -26,8 +26,10 @@ pub fn overloaded(cause: &str) -> Status {
 }
 
 pub fn request_too_large() -> Status {
-    let message =
-        format!("the request is over the limit of {} MiB; send fewer messages at once", MAX_REQUEST_BYTES >> 20);
+    too_large(format!("the request is over the limit of {} MiB; send fewer messages at once", MAX_REQUEST_BYTES >> 20))
+}
+
+pub fn too_large(message: impl ToString) -> Status {
     status(Code::ResourceExhausted, "REQUEST_TOO_LARGE", message)
 }
 
@@ -83,11 +85,15 @@ impl From<Error> for Status {
             Error::Journal(journal::Error::Conflict) => (Code::Aborted, "WRITE_CONFLICT"),
             Error::Journal(journal::Error::DiskFull { .. }) => (Code::ResourceExhausted, "DISK_FULL"),
             Error::Journal(journal::Error::Failed(_)) => (Code::Unavailable, "STORE_FAILED"),
+            Error::Journal(journal::Error::Away(_) | journal::Error::Refused(_)) => {
+                (Code::Unavailable, "STORE_UNAVAILABLE")
+            }
             Error::Journal(journal::Error::Unreadable(_))
             | Error::Prompt(prompt::Error::Unreadable(_))
             | Error::Unreadable(_) => (Code::DataLoss, "STORE_UNREADABLE"),
         };
-        if matches!(code, Code::ResourceExhausted | Code::Unavailable | Code::DataLoss) && !matches!(error, Error::Busy)
+        if matches!(code, Code::ResourceExhausted | Code::Unavailable | Code::DataLoss)
+            && !matches!(error, Error::Busy | Error::Journal(journal::Error::Away(_)))
         {
             tracing::error!(reason, %error, "a request failed");
         }

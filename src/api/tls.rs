@@ -19,6 +19,8 @@ use tokio_stream::{Stream, StreamExt, wrappers::ReceiverStream};
 use crate::policies::Watched;
 
 const HANDSHAKE: Duration = Duration::from_secs(10);
+/// After a failure to accept, such as for want of file descriptors.
+const PAUSE: Duration = Duration::from_millis(100);
 const MOST_HANDSHAKES: usize = 256;
 
 struct Certificates(Vec<CertificateDer<'static>>);
@@ -79,13 +81,15 @@ impl Tls {
         tokio::spawn(async move {
             while let Some(connection) = tokio::select! { next = tcp.next() => next, () = sender.closed() => None } {
                 let (Ok(connection), Ok(permit)) = (connection, handshakes.clone().acquire_owned().await) else {
+                    tokio::time::sleep(PAUSE).await;
                     continue;
                 };
                 let (handshake, sender) =
                     (tokio::time::timeout(HANDSHAKE, self.current().accept(connection)), sender.clone());
                 tokio::spawn(async move {
-                    if let Ok(Ok(stream)) = handshake.await {
-                        let _ = sender.send(Ok(stream)).await;
+                    match handshake.await.unwrap_or_else(|late| Err(late.into())) {
+                        Ok(stream) => drop(sender.send(Ok(stream)).await),
+                        Err(error) => tracing::debug!(%error, "a TLS handshake failed"),
                     }
                     drop(permit);
                 });

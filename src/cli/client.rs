@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, ensure};
 use tonic::metadata::AsciiMetadataValue;
 use tonic::service::{Interceptor, interceptor::InterceptedService};
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
@@ -52,13 +52,16 @@ impl Server {
         let scheme = if self.server_ca.is_some() || self.client_cert.is_some() { "https" } else { "http" };
         let uri = if has_scheme { address.clone() } else { format!("{scheme}://{address}") };
         let is_tls = uri.starts_with("https:");
+        ensure!(is_tls || scheme == "http", "--server-ca and --client-cert need TLS, which {address:?} turns off");
         let endpoint = Endpoint::from_shared(uri)
             .ok()
             .with_context(|| format!("{address:?} is neither HOST:PORT nor unix:PATH"))?;
         let endpoint = if is_tls { endpoint.tls_config(self.tls()?)? } else { endpoint };
         let channel = endpoint.connect_timeout(CONNECT_TIMEOUT).connect().await.map_err(|error| {
             let error = anyhow::Error::new(error);
-            anyhow!("no server answers at {address}: {}. Start `memcar serve`, or give --address", error.root_cause())
+            let advice =
+                if is_tls { "Check --address and the certificates" } else { "Start `memcar serve`, or give --address" };
+            anyhow!("no server answers at {address}: {}. {advice}", error.root_cause())
         })?;
         let bearer =
             token.as_ref().map(|token| format!("Bearer {}", token.trim()).parse().context("--token is not printable"));

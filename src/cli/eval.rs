@@ -1,10 +1,10 @@
 //! `memcar eval`: scores what real prompts hold, for the built-in dialogues, labelled questions or labelled facts.
 
-mod dialogues;
+pub mod dialogues;
 mod facts;
 mod recall;
 mod replay;
-mod report;
+pub mod report;
 mod suite;
 
 use std::path::{Path, PathBuf};

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod bench;
 mod client;
 mod condense;
 mod config;
@@ -28,7 +29,7 @@ use clap::Parser;
 #[command(version, about)]
 enum Command {
     /// Run the sidecar
-    Serve(serve::Args),
+    Serve(Box<serve::Args>),
     /// Offer one user's memory as MCP tools, over standard input and output
     Mcp(mcp::Args),
     /// Check a policy file, or show what it comes to
@@ -57,6 +58,8 @@ enum Command {
     Eval(eval::Args),
     /// Refit the ranker's weights to labelled conversations
     Fit(fit::Args),
+    /// Time every RPC of a throwaway server, and measure its memory and disk
+    Bench(bench::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -72,7 +75,7 @@ pub fn main() -> ExitCode {
 #[tokio::main]
 async fn run(command: Command) -> anyhow::Result<()> {
     match command {
-        Command::Serve(args) => serve::run(args).await,
+        Command::Serve(args) => serve::run(*args).await,
         Command::Mcp(args) => mcp::run(args).await,
         Command::Config(args) => config::run(args),
         Command::Demo(args) => demo::run(args).await,
@@ -87,5 +90,6 @@ async fn run(command: Command) -> anyhow::Result<()> {
         Command::Verify(data_dir) => store::verify(data_dir),
         Command::Eval(args) => eval::run(args).await,
         Command::Fit(args) => fit::run(args).await,
+        Command::Bench(args) => bench::run(args).await,
     }
 }

@@ -3,6 +3,7 @@
 mod folder;
 mod security;
 mod sizing;
+mod store;
 
 use std::{
     net::SocketAddr,
@@ -20,10 +21,9 @@ use tokio::{
 };
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
-use self::{folder::Folder, security::Security, sizing::Sizing};
+use self::{folder::Folder, security::Security, sizing::Sizing, store::Store};
 use crate::{
     api::{self, Listeners},
-    journal::{self, Embedded},
     memory::Memory,
     models::{Embedder, EmbedderArgs, Llm, LlmArgs},
     policies::{Policies, Watched},
@@ -65,13 +65,15 @@ pub struct Args {
     /// The address of the probes and metrics
     #[arg(long, env = "MEMCAR_ADMIN_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7412", value_parser = address)]
     admin_listen: SocketAddr,
-    /// A Unix socket that serves the API too [default: memcar.sock, in the data directory]
+    /// A Unix socket that serves the API too [default: memcar.sock in the data directory, if that is used]
     #[arg(long, env = "MEMCAR_SOCKET", value_name = "PATH")]
     socket: Option<PathBuf>,
     #[command(flatten)]
+    store: Store,
+    #[command(flatten)]
     security: Security,
     #[command(flatten)]
-    config: Config,
+    pub config: Config,
     #[command(flatten)]
     folder: Folder,
     /// How many requests may run or wait at once; more are refused
@@ -80,12 +82,6 @@ pub struct Args {
     /// The memory that the cache and the running requests are sized to [default: the container's limit]
     #[arg(long, env = "MEMCAR_MEMORY_MIB", value_name = "MIB")]
     memory_mib: Option<u32>,
-    /// Writes are refused when the disk has less free space than this
-    #[arg(long, env = "MEMCAR_MIN_FREE_MIB", value_name = "MIB", default_value_t = 64)]
-    min_free_mib: u32,
-    /// How long after a deletion the files are rewritten without the deleted bytes
-    #[arg(long, env = "MEMCAR_PURGE_DELAY", value_name = "DURATION", default_value = "5m", value_parser = duration)]
-    purge_delay: Duration,
     /// What to log, as a level or a tracing filter
     #[arg(long, env = "MEMCAR_LOG", value_name = "FILTER", default_value = "info")]
     log: String,
@@ -95,7 +91,7 @@ pub struct Args {
 #[derive(Clone, clap::Args)]
 pub struct Config {
     #[command(flatten)]
-    embedder: EmbedderArgs,
+    pub embedder: EmbedderArgs,
     #[command(flatten)]
     llm: LlmArgs,
     /// A TOML file of policies, which is read again when it changes [default: the built-in policy]
@@ -127,10 +123,6 @@ fn address(text: &str) -> anyhow::Result<SocketAddr> {
     std::net::ToSocketAddrs::to_socket_addrs(text)?.min().context("the name has no address")
 }
 
-fn duration(text: &str) -> anyhow::Result<Duration> {
-    Ok(text.parse::<jiff::SignedDuration>()?.try_into()?)
-}
-
 pub async fn run(args: Args) -> anyhow::Result<()> {
     let telemetry = Telemetry::start(&args.log)?;
     metrics::start_at_zero();
@@ -157,18 +149,13 @@ struct Running {
     task: JoinHandle<anyhow::Result<()>>,
     stop: CancellationToken,
     store_failed: CancellationToken,
-    _folder: AbortOnDropHandle<()>,
+    _chores: [AbortOnDropHandle<()>; 2],
 }
 
 impl Running {
     async fn start(args: &Args) -> anyhow::Result<Self> {
         let (access, tls) = args.security.start(args.listen)?;
         let directory = args.data_dir.path()?;
-        let settings = journal::Settings {
-            directory: directory.clone(),
-            min_free_bytes: u64::from(args.min_free_mib) << 20,
-            purge_delay: args.purge_delay,
-        };
         let (stop, store_failed) = (CancellationToken::new(), CancellationToken::new());
         let Config { time_zone, mut collections, cache_mib, .. } = args.config.clone();
         collections.extend(args.folder.collection().context("--documents is refused")?);
@@ -182,8 +169,7 @@ impl Running {
             None => Watched::fixed(Policies::default()),
         };
         let tokenizer = spawn_blocking(|| Encoding::default().load());
-        let journal = tokio::task::block_in_place(|| Embedded::open(&settings, store_failed.clone()))
-            .with_context(|| format!("cannot open the data directory {}", directory.display()))?;
+        let journal = args.store.open(&directory, store_failed.clone()).await?;
         tokenizer.await?;
         spawn_blocking(crate::condense::warm_up);
         spawn_blocking(crate::profile::rules::warm_up);
@@ -192,14 +178,18 @@ impl Running {
         let mut listeners = Listeners::bind(args.listen, args.admin_listen).await?;
         if let Some(path) = &args.socket {
             listeners.bind_socket(path)?;
-        } else if let Err(error) = listeners.bind_socket(&directory.join("memcar.sock")) {
+        } else if args.store.postgres_url.is_none()
+            && let Err(error) = listeners.bind_socket(&directory.join("memcar.sock"))
+        {
             // Some volumes cannot hold a socket, and some paths are too long for one.
             tracing::warn!("serving on TCP alone: {error:#}");
         }
         let address = listeners.api.local_addr()?;
         tracing::info!(listen = %address, admin_listen = %listeners.admin.local_addr()?, data_dir = %directory.display(), cache_mib = cache_bytes >> 20, "serving");
-        let memory = Memory::new(Arc::new(journal), embedder, llm, weights, cache_bytes);
-        let _folder = AbortOnDropHandle::new(tokio::spawn(args.folder.clone().keep_in_step(memory.clone())));
+        let memory = Memory::new(journal, embedder, llm, weights, cache_bytes);
+        let folder = tokio::spawn(args.folder.clone().keep_in_step(memory.clone()));
+        let _chores =
+            [folder, tokio::spawn(memory.clone().drop_idle_users(args.store.purge_delay))].map(AbortOnDropHandle::new);
         let task = tokio::spawn(api::serve(
             memory.clone(),
             api::Defaults { policies, time_zone, collections },
@@ -207,7 +197,7 @@ impl Running {
             api::Guard { access, tls, hosts: args.http_hosts.clone(), limits },
             stop.clone(),
         ));
-        Ok(Self { address, memory, task, stop, store_failed, _folder })
+        Ok(Self { address, memory, task, stop, store_failed, _chores })
     }
 
     async fn stop(self) -> anyhow::Result<()> {
@@ -226,7 +216,8 @@ impl Scratch {
     pub async fn start(config: &Config, keep_in: Option<&Path>) -> anyhow::Result<Self> {
         let directory = tempfile::tempdir()?;
         let any_port = SocketAddr::from(([127, 0, 0, 1], 0));
-        let defaults = Args::try_parse_from(["serve"])?;
+        let mut defaults = Args::try_parse_from(["serve"])?;
+        defaults.store.postgres_url = None;
         let args = Args {
             data_dir: DataDir { data_dir: Some(keep_in.unwrap_or(directory.path()).into()) },
             config: config.clone(),
@@ -234,6 +225,7 @@ impl Scratch {
             admin_listen: any_port,
             socket: None,
             security: Security::NONE,
+            folder: defaults.folder.none(),
             ..defaults
         };
         Ok(Self { server: Running::start(&args).await?, _directory: directory })

@@ -4,13 +4,15 @@ mod check;
 mod embedded;
 pub mod export;
 mod mend;
+pub mod postgres;
 mod record;
 
-use std::{ops::Range, sync::Arc};
+use std::{ops::Range, sync::Arc, time::Duration};
 
 pub use check::check;
 pub use embedded::{Embedded, Settings};
 pub use mend::mend;
+pub use postgres::Postgres;
 pub use record::{Receipt, Record, Tombstone};
 
 use crate::{
@@ -18,7 +20,7 @@ use crate::{
     text::Digest,
 };
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct UserKey {
     pub tenant: String,
     pub user: String,
@@ -38,12 +40,24 @@ pub struct StoredVector {
     pub bytes: Vec<u8>,
 }
 
+/// A random mark on a commit's records. It tells them from others of the same revisions, which a database may come
+/// to hold after it has gone back to a backup or a lagging standby.
+pub type Stamp = i64;
+
+#[derive(Debug, Default)]
+pub struct Since {
+    pub records: Vec<(Revision, Record)>,
+    /// That of the journal's newest record.
+    pub stamp: Option<Stamp>,
+}
+
 /// One atomic change to a journal.
 #[derive(Debug, Default)]
 pub struct Commit<'a> {
     /// The newest revision that the caller knows. `records` take the revisions that follow it.
     pub after: Revision,
     pub records: &'a [Record],
+    pub stamp: Stamp,
     /// For a journal that is restored with its gaps, the revision of each record.
     pub revisions: Vec<Revision>,
     /// The large bodies that `records` are the first to name.
@@ -72,11 +86,24 @@ pub enum Error {
     DiskFull { free: u64, needed: u64 },
     #[error("the store has failed, and memcar must restart: {0}")]
     Failed(String),
+    #[error("PostgreSQL cannot be reached: {0}")]
+    Away(String),
+    #[error("PostgreSQL cannot serve memcar: {0}")]
+    Refused(String),
     #[error("stored data cannot be read: {0}")]
     Unreadable(String),
 }
 
-/// Calls block. Those for one user must not overlap, except to read blobs.
+/// Work that one pod does for all.
+#[derive(Clone, Copy, Debug, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Duty {
+    AskModel,
+    Embed,
+    Expire,
+}
+
+/// Calls block. One process's calls for one user must not overlap, except to read blobs.
 pub trait Journal: Send + Sync {
     /// The records that follow `after`, in order. Erased ones leave gaps.
     fn read(&self, user: &UserKey, after: Revision) -> Result<Vec<(Revision, Record)>, Error>;
@@ -92,10 +119,30 @@ pub trait Journal: Send + Sync {
     /// Returns once nothing that was erased before the call is left in the store's files.
     fn purge(&self) -> Result<(), Error>;
 
-    /// The vectors that `model` made.
-    fn vectors(&self, user: &UserKey, model: u64) -> Result<Vec<StoredVector>, Error>;
+    /// The vectors that `model` made of the records that follow `after`.
+    fn vectors(&self, user: &UserKey, model: u64, after: Revision) -> Result<Vec<StoredVector>, Error>;
 
     /// Each takes the place of any other model's, and is erased with its source. They can be made again, so they are
-    /// not synced.
-    fn keep_vectors(&self, user: &UserKey, model: u64, vectors: &[StoredVector]) -> Result<(), Error>;
+    /// not synced, and are dropped if another pod has erased anything since `as_of`.
+    fn keep_vectors(&self, user: &UserKey, model: u64, as_of: Revision, vectors: &[StoredVector]) -> Result<(), Error>;
+
+    /// Whether other pods write to it too.
+    fn is_shared(&self) -> bool {
+        false
+    }
+
+    /// What other pods have written after this record, or nothing if the journal no longer has that one.
+    fn since(&self, _user: &UserKey, _revision: Revision, _stamp: Option<Stamp>) -> Result<Option<Since>, Error> {
+        Ok(Some(Since::default()))
+    }
+
+    /// Takes or keeps a duty for `period`, unless another pod has it. No time at all gives it up.
+    fn claim(&self, _user: &UserKey, _duty: Duty, _period: Duration) -> Result<bool, Error> {
+        Ok(true)
+    }
+
+    /// Why calls fail for now.
+    fn problem(&self) -> Option<String> {
+        None
+    }
 }

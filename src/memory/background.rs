@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// Few enough that users take turns, and that a request never waits long for the lock.
-const EMBEDDING_BATCH: usize = 32;
+pub(super) const EMBEDDING_BATCH: usize = 32;
 
 #[derive(Clone, Copy, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
@@ -36,6 +36,7 @@ impl Memory {
         self.embedder.settled().await;
         for (key, chore) in [(key, Chore::AskModel), (key, Chore::Index), (&key.shared_shelf(), Chore::Index)] {
             let lease = self.cache.lease(key);
+            self.current(&lease, |_| ()).await?;
             let _running = lease.workers[chore as usize].running.lock().await;
             self.carry_out(chore, &lease).await?;
         }
@@ -51,10 +52,12 @@ impl Memory {
         has_backlog
             .then_some(Chore::Index)
             .into_iter()
-            .chain(
-                (!user.due.is_empty() || (self.extractor().is_some() && user.has_unread())).then_some(Chore::AskModel),
-            )
+            .chain(self.has_questions(user).then_some(Chore::AskModel))
             .collect()
+    }
+
+    pub(super) fn has_questions(&self, user: &User) -> bool {
+        !user.due.is_empty() || (self.extractor().is_some() && user.has_unread())
     }
 
     pub(super) fn work_in_background(self: &Arc<Self>, key: &UserKey, chores: Vec<Chore>) {
@@ -76,13 +79,13 @@ impl Memory {
 
     async fn carry_out(&self, chore: Chore, lease: &Lease) -> Result<(), Error> {
         match chore {
-            Chore::Index => self.clear_backlog(lease).await,
-            Chore::AskModel => self.write_summaries(lease).await.and(self.extract_facts(lease).await),
+            Chore::Index => self.index_once(lease).await,
+            Chore::AskModel => self.ask_model(lease).await,
         }
     }
 
     /// What an unavailable model leaves undone is taken up after the user's next request.
-    async fn clear_backlog(&self, lease: &Lease) -> Result<(), Error> {
+    pub(super) async fn clear_backlog(&self, lease: &Lease) -> Result<(), Error> {
         loop {
             let Some(job) = self.locked(lease, |user| self.next_job(user)).await?? else {
                 if self.embedder.status().state != models::State::Loading {
@@ -107,6 +110,20 @@ impl Memory {
                     let graph = models::background(move || job.run()).await;
                     self.locked(lease, |user| user.corpus(&corpus).map(|it| it.vectors.install(graph))).await?;
                 }
+            }
+        }
+    }
+
+    /// Stores what a model was paid for, though other pods keep writing.
+    pub(super) async fn keep(
+        &self,
+        lease: &Lease,
+        store: impl Fn(&mut User) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        loop {
+            match self.current(lease, &store).await.flatten() {
+                Err(Error::Journal(journal::Error::Conflict)) => {}
+                result => return result,
             }
         }
     }

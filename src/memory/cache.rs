@@ -6,6 +6,7 @@ use std::{
         Arc,
         atomic::{AtomicUsize, Ordering::Relaxed},
     },
+    time::{Duration, Instant},
 };
 
 use lru::LruCache;
@@ -24,6 +25,8 @@ pub struct Slot {
     /// One for each kind of background work, so that a slow model holds up no indexing.
     pub workers: [Worker; 2],
     bytes: AtomicUsize,
+    /// When it was last known to hold nothing that another pod has erased.
+    checked: Mutex<Instant>,
 }
 
 #[derive(Default)]
@@ -47,10 +50,33 @@ impl Cache {
     pub fn lease(self: &Arc<Self>, key: &UserKey) -> Lease {
         let new_slot = || {
             self.bytes.fetch_add(SLOT_BYTES, Relaxed);
-            Arc::new(Slot { key: key.clone(), user: None.into(), workers: Default::default(), bytes: 0.into() })
+            Arc::new(Slot {
+                key: key.clone(),
+                user: None.into(),
+                workers: Default::default(),
+                bytes: 0.into(),
+                checked: Instant::now().into(),
+            })
         };
         let slot = self.slots.lock().get_or_insert_ref(key, new_slot).clone();
         Lease { slot, evict: Evict(self.clone()) }
+    }
+
+    /// Makes it the first to go, so that a walk through all users pushes out none that is being served.
+    pub fn demote(&self, key: &UserKey) {
+        self.slots.lock().demote(key);
+    }
+
+    /// Also of a user whom background work has leased, and will load anew.
+    pub fn drop_unchecked(&self, age: Duration) {
+        let is_old = |slot: &&Arc<Slot>| slot.checked.lock().elapsed() >= age;
+        let old = Vec::from_iter(self.slots.lock().iter().map(|(_, slot)| slot).filter(is_old).cloned());
+        for slot in old {
+            let mut user = slot.user.blocking_write();
+            *user = None;
+            self.bytes.fetch_sub(slot.bytes.swap(0, Relaxed), Relaxed);
+        }
+        metrics::cache(self.bytes.load(Relaxed));
     }
 
     /// Drops the least recently used until the rest fit. A leased user stays, so that no user ever has two locks.
@@ -90,6 +116,10 @@ impl Drop for Evict {
 impl Lease {
     pub fn holders(&self) -> usize {
         Arc::strong_count(&self.slot) - 1
+    }
+
+    pub fn mark_checked(&self) {
+        *self.checked.lock() = Instant::now();
     }
 
     pub fn weigh(&self, bytes: usize) {

@@ -139,7 +139,7 @@ impl User {
         let receipt = request.map(|request| request.receipt(None, &[]));
         let records = &[Record::Tombstone(tombstone)].into_iter().chain(heads).chain(receipt).collect_vec();
         let after = self.revision;
-        self.commit_erasure(&Commit {
+        self.commit_erasure(Commit {
             after,
             records,
             erased_records,

@@ -8,7 +8,7 @@ use tokio::{task::block_in_place, time::Instant};
 
 use super::{Error, Memory, Target, User};
 use crate::{
-    journal::{Record, UserKey},
+    journal::{Duty, Record, UserKey},
     policies::{Policies, Watched},
     prompt::{Advance, Control},
     session::{Revision, SessionId},
@@ -28,8 +28,9 @@ impl Memory {
             let policies = policies.current();
             let shortest = policies.all().filter_map(|(_, policy)| Some(policy.sessions.delete_after?.0)).min();
             let pause = shortest.map(|period| (period.unsigned_abs() / SWEEPS_PER_PERIOD).min(LONGEST_PAUSE));
-            if pause.is_some_and(|pause| swept.is_none_or(|swept| swept.elapsed() >= pause)) {
-                if let Err(error) = self.sweep(&policies).await {
+            if let Some(pause) = pause.filter(|&pause| swept.is_none_or(|swept| swept.elapsed() >= pause)) {
+                let everyone = UserKey::default();
+                if let Err(error) = self.on_duty(&everyone, Duty::Expire, pause, self.sweep(&policies)).await {
                     tracing::error!(%error, "sessions could not be expired");
                 }
                 swept = Some(Instant::now());
@@ -55,10 +56,14 @@ impl Memory {
     async fn expire(&self, key: &UserKey, period: SignedDuration) -> Result<(), Error> {
         let lease = self.cache.lease(key);
         let mut slot = lease.user.write().await;
+        if slot.is_none() {
+            self.cache.demote(key);
+        }
         block_in_place(|| {
-            let sessions = expired(&self.journal.read(key, Revision::default())?, period);
-            if !sessions.is_empty() {
-                self.loaded(&lease, &mut slot, |user: &mut User| user.erase(Target::Sessions(&sessions), None))??;
+            let find = || Ok::<_, Error>(expired(&self.journal.read(key, Revision::default())?, period));
+            if !find()?.is_empty() {
+                // Found again, since another pod may just have gone on with one. If it does so later, the erasure fails.
+                self.caught_up(&lease, &mut slot, |user: &mut User| user.erase(Target::Sessions(&find()?), None))??;
             }
             Ok(())
         })

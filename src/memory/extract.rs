@@ -30,10 +30,10 @@ impl Memory {
     /// What an unavailable model leaves undone is taken up after the user's next request.
     pub(super) async fn extract_facts(&self, lease: &Lease) -> Result<(), Error> {
         let Some(llm) = self.extractor() else { return Ok(()) };
-        while let Some(batch) = self.locked(lease, |user| user.next_batch(llm.piece_tokens())).await?? {
+        while let Some(batch) = self.current(lease, |user| user.next_batch(llm.piece_tokens())).await?? {
             let said = batch.messages.iter().map(|(_, said)| said).join("\n");
             let Ok(claims) = llm.propose_facts(said).await else { break };
-            self.locked(lease, |user| user.keep_proposed(&batch, claims)).await??;
+            self.keep(lease, |user| user.keep_proposed(&batch, claims.clone())).await?;
         }
         Ok(())
     }

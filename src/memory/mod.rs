@@ -18,6 +18,7 @@ mod history;
 mod originals;
 mod prompt;
 mod read;
+mod replicas;
 mod search;
 mod sessions;
 mod summarise;
@@ -48,7 +49,7 @@ use crate::{
     models::{Embedder, Llm},
     prompt::Surroundings,
     recall::{Meaning, Weights},
-    session::Unreadable,
+    session::{Revision, Unreadable},
 };
 
 /// How many requests may wait for one user, so that one user cannot take every place in the server.
@@ -138,7 +139,7 @@ impl Memory {
         if lease.holders() > LONGEST_QUEUE {
             return Err(Error::Busy);
         }
-        let (result, chores) = self.locked(&lease, |user| (work(user), self.chores(user))).await?;
+        let (result, chores) = self.current(&lease, |user| (work(user), self.chores(user))).await?;
         self.work_in_background(key, chores);
         result
     }
@@ -167,35 +168,66 @@ impl Memory {
 
     /// Waiting for the lock holds no thread. Once it is held nothing is awaited, so a caller that hangs up cannot
     /// stop `work` between the journal's write and the change in memory.
+    async fn current<T>(&self, lease: &Lease, work: impl FnOnce(&mut User) -> T) -> Result<T, Error> {
+        let mut slot = lease.user.write().await;
+        block_in_place(|| self.caught_up(lease, &mut slot, work))
+    }
+
+    /// As [`Self::current`], for work that loses nothing by missing what other pods have written.
     async fn locked<T>(&self, lease: &Lease, work: impl FnOnce(&mut User) -> T) -> Result<T, Error> {
         let mut slot = lease.user.write().await;
         block_in_place(|| self.loaded(lease, &mut slot, work))
     }
 
+    fn caught_up<T>(
+        &self,
+        lease: &Lease,
+        slot: &mut Option<User>,
+        work: impl FnOnce(&mut User) -> T,
+    ) -> Result<T, Error> {
+        // Also after loading, which takes long enough for a write to come between.
+        while self.is_shared() {
+            self.loaded(lease, slot, User::catch_up)??;
+            if slot.is_some() {
+                lease.mark_checked();
+                break;
+            }
+        }
+        self.loaded(lease, slot, work)
+    }
+
     fn loaded<T>(&self, lease: &Lease, slot: &mut Option<User>, work: impl FnOnce(&mut User) -> T) -> Result<T, Error> {
+        let load = || User::load(self.journal.clone(), lease.key.clone()).inspect(|_| lease.mark_checked());
         // Taken out, so that a panic leaves no half-changed user behind.
-        let mut user = slot.take().map_or_else(|| User::load(self.journal.clone(), lease.key.clone()), Ok)?;
+        let mut user = slot.take().map_or_else(load, Ok)?;
+        *user.blobs.failure.get_mut() = None;
         if let Some(model) = self.embedder.model().filter(|_| user.model.is_none()) {
-            user.attach(model)?;
+            user.model = Some(model);
+            user.load_vectors(Revision::default())?;
         }
         let result = work(&mut user);
+        let checked = user.check_blobs();
         lease.weigh(user.bytes());
         *slot = (!user.is_stale).then_some(user);
-        Ok(result)
+        checked.map(|()| result)
     }
 
     /// Reads a journal's memory beside other readers. It blocks.
     fn reading<T>(self: &Arc<Self>, key: &UserKey, work: impl FnOnce(&User) -> T) -> Result<T, Error> {
         let lease = self.cache.lease(key);
         let slot = lease.user.blocking_read();
-        let (result, chores) =
-            match slot.as_ref().filter(|user| user.model.is_some() || self.embedder.model().is_none()) {
-                Some(user) => (work(user), self.chores(user)),
-                None => {
-                    drop(slot);
-                    self.loaded(&lease, &mut lease.user.blocking_write(), |user| (work(user), self.chores(user)))?
-                }
-            };
+        let (result, chores) = match slot.as_ref() {
+            Some(user) if (user.model.is_some() || self.embedder.model().is_none()) && user.is_current()? => {
+                lease.mark_checked();
+                let result = work(user);
+                user.blobs.check_reachable()?;
+                (result, self.chores(user))
+            }
+            _ => {
+                drop(slot);
+                self.caught_up(&lease, &mut lease.user.blocking_write(), |user| (work(user), self.chores(user)))?
+            }
+        };
         self.work_in_background(key, chores);
         Ok(result)
     }

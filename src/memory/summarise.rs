@@ -36,9 +36,9 @@ impl Memory {
     /// What an unavailable model leaves undone falls due again with a later prompt.
     pub(super) async fn write_summaries(&self, lease: &Lease) -> Result<(), Error> {
         let Some(llm) = &self.llm else { return Ok(()) };
-        while let Some(assignment) = self.locked(lease, |user| user.next_assignment(llm)).await?? {
+        while let Some(assignment) = self.current(lease, |user| user.next_assignment(llm)).await?? {
             match llm.summarise(&assignment.source, assignment.most).await {
-                Ok(text) => self.locked(lease, |user| user.keep_summary(assignment, text)).await??,
+                Ok(text) => self.keep(lease, |user| user.keep_summary(&assignment, text.clone())).await?,
                 Err(_) => self.locked(lease, |user| user.due.clear()).await?,
             }
         }
@@ -104,14 +104,14 @@ impl User {
     }
 
     /// A summary of turns that were deleted, abandoned or summarised otherwise meanwhile is dropped.
-    fn keep_summary(&mut self, assignment: Assignment, text: Option<String>) -> Result<(), Error> {
-        let Assignment { thread, as_of, first, last, .. } = assignment;
+    fn keep_summary(&mut self, assignment: &Assignment, text: Option<String>) -> Result<(), Error> {
+        let &Assignment { ref thread, as_of, first, last, .. } = assignment;
         let written =
             Written { author: Author::Model, topic: thread.topic.clone(), first, last, text: text.unwrap_or_default() };
         let controls = self.controls(&thread.session);
         let is_wanted = self.erased_at.max(controls.rebuilt_at(&thread.topic)) <= as_of
-            && self.transcript.turns(&thread).binary_search(&last).is_ok()
-            && !controls.summaries(&self.transcript, &thread).iter().any(|other| other.covers(&written));
+            && self.transcript.turns(thread).binary_search(&last).is_ok()
+            && !controls.summaries(&self.transcript, thread).iter().any(|other| other.covers(&written));
         if is_wanted { self.control(&thread.session, Control::Summary(Arc::new(written)), None) } else { Ok(()) }
     }
 }

@@ -97,7 +97,10 @@ impl Memory {
             let (revisions, records): (Vec<_>, Vec<_>) = records.into_iter().unzip();
             let named = records.iter().filter_map(|record| record.blob()).unique();
             let blobs = named.filter_map(|digest| Some((digest, &**blobs.get(&digest)?))).collect();
-            self.journal.commit(&key, &Commit { records: &records, revisions, blobs, ..Commit::default() })?;
+            self.journal.commit(
+                &key,
+                &Commit { records: &records, stamp: fastrand::i64(..), revisions, blobs, ..Commit::default() },
+            )?;
             Ok(true)
         })
     }

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
+use parking_lot::Mutex;
 
 use super::{Error, align::Resent};
 use crate::{
     graph::Graph,
-    journal::{self, Commit, Journal, Receipt, Record, Tombstone, UserKey},
+    journal::{self, Commit, Journal, Receipt, Record, Stamp, Tombstone, UserKey},
     models::Model,
     profile::Profile,
     prompt::{Control, Controls, Due, Epoch, Library, Recollection, Surroundings, is_section},
@@ -47,11 +48,14 @@ pub(super) struct Blobs {
     pub journal: Arc<dyn Journal>,
     pub key: UserKey,
     pub unwritten: HashMap<Digest, Arc<Body>>,
+    /// The last read that failed, until [`User::check_blobs`] has seen it.
+    pub failure: Mutex<Option<journal::Error>>,
 }
 
 impl Bodies for Blobs {
     fn blob(&self, digest: Digest) -> Result<Arc<Body>, Unreadable> {
-        let stored = || self.journal.blob(&self.key, digest).map_err(|error| Unreadable(error.to_string()));
+        let note = |error: journal::Error| Unreadable(self.failure.lock().insert(error).to_string());
+        let stored = || self.journal.blob(&self.key, digest).map_err(note);
         self.unwritten.get(&digest).cloned().map_or_else(stored, Ok)
     }
 }
@@ -59,6 +63,8 @@ impl Bodies for Blobs {
 pub struct User {
     pub(super) blobs: Blobs,
     pub(super) revision: Revision,
+    /// That of the record at `revision`, once it is known.
+    pub(super) stamp: Option<Stamp>,
     pub(super) transcript: Transcript,
     pub(super) profile: Profile,
     pub(super) graph: Graph,
@@ -93,8 +99,9 @@ impl User {
     #[tracing::instrument(name = "journal.load", skip_all)]
     pub(super) fn load(journal: Arc<dyn Journal>, key: UserKey) -> Result<Self, Error> {
         let mut user = Self {
-            blobs: Blobs { journal, key, unwritten: HashMap::default() },
+            blobs: Blobs { journal, key, unwritten: HashMap::default(), failure: None.into() },
             revision: Revision::default(),
+            stamp: None,
             transcript: Transcript::default(),
             profile: Profile::default(),
             graph: Graph::default(),
@@ -121,9 +128,10 @@ impl User {
                 tombstone.graph.iter().for_each(|&deleted| user.graph.keep_out(deleted, *revision));
             }
         }
-        for (revision, record) in records {
-            user.apply(revision, &record)?;
-        }
+        let newest = records.last().map(|(revision, _)| *revision).unwrap_or_default();
+        let applied = records.into_iter().try_for_each(|(revision, record)| user.apply(revision, &record));
+        user.revision = newest;
+        user.check_blobs().and(applied)?;
         Ok(user)
     }
 
@@ -205,9 +213,11 @@ impl User {
         let _span = tracing::info_span!("journal.commit", records = records.len()).entered();
         // A failure from here on leaves memory and journal apart.
         self.is_stale = true;
+        self.blobs.check_reachable()?;
         let blobs = self.blobs.unwritten.iter().map(|(digest, body)| (*digest, &**body)).collect();
         replaced.sort_unstable();
-        let commit = Commit { after, records: &records, blobs, erased_records: replaced, ..Commit::default() };
+        let stamp = *self.stamp.insert(fastrand::i64(..));
+        let commit = Commit { after, stamp, records: &records, blobs, erased_records: replaced, ..Commit::default() };
         self.blobs.journal.commit(&self.blobs.key, &commit)?;
         for record in &records[(self.revision.0 - after.0) as usize..] {
             self.apply(self.revision.next(), record)?;
@@ -219,9 +229,10 @@ impl User {
 
     /// Nothing derived is patched after an erasure. It is all built again from what remains, so none of it can linger.
     #[tracing::instrument(name = "journal.erase", skip_all, fields(gen_ai.operation.name = "delete_memory"))]
-    pub(super) fn commit_erasure(&mut self, erasure: &Commit) -> Result<(), Error> {
+    pub(super) fn commit_erasure(&mut self, erasure: Commit) -> Result<(), Error> {
         self.is_stale = true;
-        Ok(self.blobs.journal.commit(&self.blobs.key, erasure)?)
+        self.blobs.check_reachable()?;
+        Ok(self.blobs.journal.commit(&self.blobs.key, &Commit { stamp: fastrand::i64(..), ..erasure })?)
     }
 
     pub(super) fn apply(&mut self, revision: Revision, record: &Record) -> Result<(), Error> {

@@ -34,20 +34,20 @@ impl User {
         }
     }
 
-    /// Loads the vectors that `model` made earlier.
-    pub(super) fn attach(&mut self, model: Arc<Model>) -> Result<(), Error> {
+    /// Loads what the model made earlier of the records that follow `after`.
+    pub(super) fn load_vectors(&mut self, after: Revision) -> Result<(), Error> {
+        let Some(model) = self.model.as_ref().map(|model| model.id()) else { return Ok(()) };
         let collections = self.library.shelf.collections.iter();
         let shelved = collections
             .flat_map(|(name, it)| it.documents.keys().map(|&source| (source, CorpusName::Collection(name.clone()))));
         let shelved: HashMap<_, _> = shelved.collect();
-        for StoredVector { source, span, bytes } in self.blobs.journal.vectors(&self.blobs.key, model.id())? {
+        for StoredVector { source, span, bytes } in self.blobs.journal.vectors(&self.blobs.key, model, after)? {
             if let (Some(corpus), Some(vector)) =
                 (self.corpus(shelved.get(&source).unwrap_or(&CorpusName::Said)), Vector::from_bytes(&bytes))
             {
                 corpus.embed(source, &span, Some(&vector));
             }
         }
-        self.model = Some(model);
         Ok(())
     }
 
@@ -76,7 +76,7 @@ impl User {
             .filter_map(|((source, span), vector)| Some(StoredVector { source, span, bytes: vector?.to_bytes() }))
             .collect();
         if !stored.is_empty() {
-            self.blobs.journal.keep_vectors(&self.blobs.key, model.id(), &stored)?;
+            self.blobs.journal.keep_vectors(&self.blobs.key, model.id(), self.revision, &stored)?;
         }
         Ok(())
     }

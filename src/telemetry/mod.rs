@@ -24,6 +24,8 @@ use tracing_subscriber::{
     util::SubscriberInitExt,
 };
 
+/// A collector that does not answer must not hold up a stop.
+const LAST_EXPORT: std::time::Duration = std::time::Duration::from_secs(2);
 const NAME: &str = env!("CARGO_PKG_NAME");
 /// These libraries log what passes through them: stored values, texts, keys and headers.
 const SILENCED: &str = "sled=off,ureq=off,ureq_proto=off,hnsw_rs=off,h2=off,rustls=off,tokio_postgres=off";
@@ -69,7 +71,10 @@ impl Telemetry {
 
     /// Sends what is still held. It blocks.
     pub fn stop(self) {
-        let outcomes = [self.traces.map_or(Ok(()), |traces| traces.shutdown()), self.metrics.shutdown()];
+        let outcomes = [
+            self.traces.map_or(Ok(()), |traces| traces.shutdown_with_timeout(LAST_EXPORT)),
+            self.metrics.shutdown_with_timeout(LAST_EXPORT),
+        ];
         outcomes.into_iter().filter_map(Result::err).for_each(|error| tracing::warn!(%error, "telemetry was lost"));
     }
 }

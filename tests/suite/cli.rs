@@ -141,7 +141,7 @@ async fn a_prompt_is_a_preview_unless_it_is_stored() {
 
 #[tokio::test]
 async fn a_unix_socket_serves_as_an_address() {
-    let pod = Pod::start().await;
+    let pod = Pod::start_embedded(&[]).await;
     let address = format!("unix:{}", pod.data_dir().join("memcar.sock").display());
     assert!(printed(run(&["prompt", "hello", "--address", &address], "")).contains("hello"));
 }

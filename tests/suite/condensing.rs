@@ -160,5 +160,5 @@ async fn a_budget_too_small_for_the_marker_is_refused() {
     let refusal = chat.client().condense(chat.condense_request(&build_log_around("gearbox", 100), "", 3)).await;
 
     assert!(refusal.refused(Code::InvalidArgument, "BUDGET_TOO_SMALL").contains("max_tokens"));
-    assert!(!pod.files_hold("gearbox"));
+    assert!(!pod.store_holds("gearbox"));
 }

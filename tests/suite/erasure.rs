@@ -59,14 +59,14 @@ async fn a_deleted_session_leaves_the_files_and_the_rest_stays() {
     let mut pod = Pod::start_with(&["--purge-delay", "0s"]).await;
     let (chat, other) = (pod.chat("ada", "monday"), pod.chat("ada", "tuesday"));
     spread_the_secret(&chat, &other).await;
-    assert!(pod.files_hold(SECRET));
+    assert!(pod.store_holds(SECRET));
 
     chat.delete().await;
     other.append([user("Said during the purge.")]).await;
 
-    eventually("the secret leaves the files", || !pod.files_hold(SECRET)).await;
+    eventually("the secret leaves the files", || !pod.store_holds(SECRET)).await;
     pod.restart().await;
-    assert!(!pod.files_hold(SECRET));
+    assert!(!pod.store_holds(SECRET));
     assert_eq!(other.texts().await, ["Who is our resin supplier?", "Said during the purge."]);
 }
 
@@ -79,14 +79,14 @@ async fn a_forgotten_user_leaves_every_answer_and_file_though_the_server_dies_be
     chat.put_fact("Ada owns shares in Vexlorn.", false).await;
     bystander.append([user("I am still here.")]).await;
     let stored: u32 = chat.sessions().await.iter().map(|session| session.message_count).sum();
-    assert!(pod.files_hold(SECRET));
+    assert!(pod.store_holds(SECRET));
 
     assert_eq!(chat.forget().await, stored);
 
     assert!(chat.sessions().await.is_empty());
     assert_secret_is_gone(&chat, &handles).await;
     pod.restart_with(&["--purge-delay", "0s"]).await;
-    eventually("the secret leaves the files", || !pod.files_hold(SECRET)).await;
+    eventually("the secret leaves the files", || !pod.store_holds(SECRET)).await;
     assert_secret_is_gone(&chat, &handles).await;
     assert_eq!(bystander.texts().await, ["I am still here."]);
 }
@@ -96,12 +96,12 @@ async fn a_deleted_fact_leaves_open_prompts_and_the_files() {
     let pod = Pod::start_with(&["--purge-delay", "0s"]).await;
     let chat = pod.chat("ada", "monday");
     let fact = chat.put_fact("Ada owns shares in Vexlorn.", true).await;
-    assert!(chat.prompt("Hello.", 2_000).await.shows(SECRET) && pod.files_hold(SECRET));
+    assert!(chat.prompt("Hello.", 2_000).await.shows(SECRET) && pod.store_holds(SECRET));
 
     assert!(chat.delete_fact(&fact).await);
 
     assert_secret_is_gone(&chat, &[]).await;
-    eventually("the secret leaves the files", || !pod.files_hold(SECRET)).await;
+    eventually("the secret leaves the files", || !pod.store_holds(SECRET)).await;
     assert!(!chat.delete_fact(&fact).await);
 }
 

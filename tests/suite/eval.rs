@@ -141,7 +141,7 @@ async fn a_running_server_is_tested_apart_from_its_users_and_as_often_as_one_lik
         assert_eq!(report(&["--address", &address]).await["recall"]["1000"], 0.5);
     }
 
-    assert!(pod.files_hold("another slipper"));
+    assert!(pod.store_holds("another slipper"));
     assert_eq!(real.sessions().await.len(), 1);
     assert_eq!(real.texts().await, ["I keep wasps."]);
     let refusal = complaint(&labelled_set(), &["--address", &address, "--embedder=minilm"]).await;

@@ -104,7 +104,7 @@ async fn the_commands_move_one_user_under_another_id() {
 
 #[tokio::test]
 async fn a_damaged_export_is_refused_by_its_line_and_stores_no_part_of_that_user() {
-    let (export, empty) = (filled().await.export().await, Pod::start().await);
+    let (export, empty) = (filled().await.export().await, Pod::start_embedded(&[]).await);
     let without = |word: &str| {
         let line = export.lines().find(|line| line.contains(word)).unwrap();
         export.replace(&format!("{line}\n"), "")

@@ -86,7 +86,7 @@ async fn a_rare_word_is_gone_from_every_answer_and_file_whichever_way_it_is_dele
         let ((fact, handle), chat) = (plant(&pod).await, pod.chat("user", "monday"));
         let before = every_answer(&pod).await;
         assert!(before.iter().all(|(rpc, _)| before.iter().any(|(own, answer)| own == rpc && answer.contains(RARE))));
-        assert!(pod.files_hold(RARE));
+        assert!(pod.store_holds(RARE));
 
         match way {
             "messages" => {
@@ -102,7 +102,7 @@ async fn a_rare_word_is_gone_from_every_answer_and_file_whichever_way_it_is_dele
             }
             assert!(chat.try_expand(&handle).await.is_err());
             pod.client().purge(PurgeRequest {}).await.unwrap();
-            assert!(!pod.files_hold(RARE), "a file still has it after deleting the {way}");
+            assert!(!pod.store_holds(RARE), "a file still has it after deleting the {way}");
             pod.restart().await;
         }
     }
@@ -129,7 +129,7 @@ async fn a_deleted_fact_is_remembered_nowhere_but_in_its_own_transcript() {
 
 #[tokio::test]
 async fn the_messages_after_a_deleted_one_take_its_place_on_every_branch() {
-    let mut pod = Pod::start().await;
+    let mut pod = Pod::start_embedded(&[]).await;
     let chat = pod.chat("user", "monday");
     let said = |id: &str| user(id).id(id);
     chat.append(["a", "b", "c", "old"].map(said)).await;
@@ -152,7 +152,7 @@ async fn the_messages_after_a_deleted_one_take_its_place_on_every_branch() {
 
 #[tokio::test]
 async fn a_purge_that_is_killed_at_any_point_loses_nothing_and_is_finished_later() {
-    let mut pod = Pod::start().await;
+    let mut pod = Pod::start_embedded(&[]).await;
     let (kept, mut rng) = (pod.chat("kept", "monday"), fastrand::Rng::with_seed(6));
     kept.small_talk(1_500).await;
     let started = std::time::Instant::now();
@@ -173,6 +173,6 @@ async fn a_purge_that_is_killed_at_any_point_loses_nothing_and_is_finished_later
         assert_eq!((kept.sessions().await[0].message_count, gone.texts().await.len()), (3_001 + round, 0));
     }
     pod.client().purge(PurgeRequest {}).await.unwrap();
-    assert!(!pod.files_hold(RARE) && pod.files_hold("during a purge"));
+    assert!(!pod.store_holds(RARE) && pod.store_holds("during a purge"));
     assert!(pod.verify().contains("is whole"));
 }

@@ -57,8 +57,8 @@ async fn only_a_tenant_whose_policy_says_so_loses_sessions_also_for_users_who_ne
     first.put_fact("Likes tea.", false).await;
 
     pod.restart_with(&["--policy", file.path().to_str().unwrap(), "--purge-delay", "0s"]).await;
-    assert!(pod.files_hold("wombat"));
-    eventually("the expired are purged", || !pod.files_hold("quokka") && pod.files_hold("wombat")).await;
+    assert!(pod.store_holds("wombat"));
+    eventually("the expired are purged", || !pod.store_holds("quokka") && pod.store_holds("wombat")).await;
     assert!(first.sessions().await.is_empty() && second.sessions().await.is_empty());
     assert_eq!((kept.texts().await.len(), first.fact_texts().await.len()), (1, 1));
 }

@@ -248,7 +248,7 @@ async fn a_summary_of_turns_that_went_meanwhile_is_dropped() {
         }
         walk.model.turn(Mood::Working);
         walk.chat.idle().await;
-        assert!(!walk.pod.files_hold(GIST));
+        assert!(!walk.pod.store_holds(GIST));
 
         let prompt = walk.reach_compaction().await;
         assert!(prompt.shows(GIST) && !prompt.shows("Laneb,") && !prompt.shows("800,000"), "{prompt:?}");

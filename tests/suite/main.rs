@@ -6,6 +6,7 @@ mod pod;
 
 mod auto;
 mod bad_input;
+mod bench;
 mod branches;
 mod budgets;
 mod cli;

@@ -1,6 +1,7 @@
 //! The harness: the real binary on ports of its own, with a data directory that lives as long as the test.
 
 mod chat;
+mod database;
 mod endpoint;
 mod inputs;
 mod llm;
@@ -64,6 +65,18 @@ impl Pod {
 
     /// With these variables in its environment.
     pub async fn start_in(variables: &[(&str, &str)], flags: &[&str]) -> Self {
+        let url = database::create().await;
+        let variables =
+            Vec::from_iter(url.iter().map(|url| (database::VARIABLE, &**url)).chain(variables.iter().copied()));
+        Self::start_exactly(&variables, flags).await
+    }
+
+    /// For what only the data directory promises, whichever journal the other tests run on.
+    pub async fn start_embedded(flags: &[&str]) -> Self {
+        Self::start_exactly(&[], flags).await
+    }
+
+    async fn start_exactly(variables: &[(&str, &str)], flags: &[&str]) -> Self {
         let variables: Vec<_> = variables.iter().map(|&(name, value)| (name.into(), value.into())).collect();
         let dir = tempfile::tempdir().unwrap();
         let flags: Vec<_> = flags.iter().map(ToString::to_string).collect();
@@ -200,9 +213,15 @@ impl Pod {
         files
     }
 
-    pub fn files_hold(&self, text: &str) -> bool {
+    /// Whether any file or row has these bytes.
+    pub fn store_holds(&self, text: &str) -> bool {
         let text = regex::bytes::Regex::new(&regex::escape(text)).unwrap();
-        self.files().iter().any(|file| fs::read(file).is_ok_and(|bytes| text.is_match(&bytes)))
+        let rows = self
+            .variables
+            .iter()
+            .filter(|(name, _)| name == database::VARIABLE)
+            .flat_map(|(_, url)| database::values(url));
+        self.files().iter().flat_map(fs::read).chain(rows).any(|bytes| text.is_match(&bytes))
     }
 }
 

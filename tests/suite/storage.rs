@@ -15,7 +15,7 @@ fn sled_dir(pod: &Pod) -> PathBuf {
 
 #[tokio::test]
 async fn a_second_process_on_the_directory_is_turned_away_and_harms_nothing() {
-    let pod = Pod::start().await;
+    let pod = Pod::start_embedded(&[]).await;
     let chat = pod.chat("ada", "monday");
     chat.append([user("Before.")]).await;
 
@@ -29,7 +29,7 @@ async fn a_second_process_on_the_directory_is_turned_away_and_harms_nothing() {
 
 #[tokio::test]
 async fn a_newer_format_is_refused_and_left_alone() {
-    let mut pod = Pod::start().await;
+    let mut pod = Pod::start_embedded(&[]).await;
     let (chat, format) = (pod.chat("ada", "monday"), pod.data_dir().join("FORMAT"));
     chat.append([user("Hello.")]).await;
     pod.kill();
@@ -48,7 +48,7 @@ async fn a_newer_format_is_refused_and_left_alone() {
 
 #[tokio::test]
 async fn a_snapshot_that_a_kill_left_half_written_does_not_stop_the_next_start() {
-    let mut pod = Pod::start().await;
+    let mut pod = Pod::start_embedded(&[]).await;
     let chat = pod.chat("ada", "monday");
     chat.append([user("Hello.")]).await;
     pod.kill();
@@ -62,7 +62,7 @@ async fn a_snapshot_that_a_kill_left_half_written_does_not_stop_the_next_start()
 /// sled never syncs the files under `blobs/`, so a write that lands there could be lost with the power.
 #[tokio::test]
 async fn large_writes_stay_out_of_the_files_that_sled_never_syncs() {
-    let pod = Pod::start().await;
+    let pod = Pod::start_embedded(&[]).await;
     let chat = pod.chat("ada", "monday");
 
     chat.append([result("build", &build_log(40_000)), user("Look.").part(PartKind::Image, vec![7; 1 << 20])]).await;
@@ -78,7 +78,7 @@ async fn large_writes_stay_out_of_the_files_that_sled_never_syncs() {
 
 #[tokio::test]
 async fn a_nearly_full_disk_refuses_writes_and_still_serves_reads() {
-    let mut pod = Pod::start().await;
+    let mut pod = Pod::start_embedded(&[]).await;
     let chat = pod.chat("ada", "monday");
     chat.append([user("Before.")]).await;
 
@@ -106,15 +106,15 @@ async fn eviction_changes_no_answer() {
         (prompts, chat.found("pigeons").await, chat.fact_texts().await)
     }
 
-    let cached = story(Pod::start().await).await;
-    let evicted = story(Pod::start_with(&["--cache-mib", "0"]).await).await;
+    let cached = story(Pod::start_embedded(&[]).await).await;
+    let evicted = story(Pod::start_embedded(&["--cache-mib", "0"]).await).await;
 
     assert!(cached == evicted);
 }
 
 #[tokio::test]
 async fn concurrent_writes_to_a_user_who_keeps_being_evicted_form_one_chain() {
-    let pod = Pod::start_with(&["--cache-mib", "0"]).await;
+    let pod = Pod::start_embedded(&["--cache-mib", "0"]).await;
     let chat = pod.chat("ada", "monday");
 
     let mut writers = JoinSet::new();
@@ -134,7 +134,7 @@ async fn concurrent_writes_to_a_user_who_keeps_being_evicted_form_one_chain() {
 
 #[tokio::test]
 async fn a_user_larger_than_the_cache_still_has_large_outputs_searched() {
-    let pod = Pod::start_with(&["--cache-mib", "1"]).await;
+    let pod = Pod::start_embedded(&["--cache-mib", "1"]).await;
     let chat = pod.chat("ada", "monday");
     chat.append([user("Build."), calls(&["c"]), result("c", &build_log_around("a marmot escaped", 40_000))]).await;
     assert_eq!(chat.found("marmot").await.len(), 1);

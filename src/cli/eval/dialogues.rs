@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use anyhow::Context;
 use itertools::Itertools;
 use serde::Deserialize;
 
@@ -60,6 +61,12 @@ pub fn built_in() -> anyhow::Result<Vec<Dialogue>> {
         }
     }
     Ok(dialogues)
+}
+
+/// So many exchanges about nothing in particular, with names and numbers by `seed`.
+pub fn small_talk(language: &str, seed: &str, exchanges: usize) -> anyhow::Result<Vec<[String; 2]>> {
+    let (.., detours) = SOURCES.iter().find(|(own, ..)| *own == language).context("there is no such language")?;
+    Ok(toml::from_str::<Detours>(detours)?.drawn(seed).take(exchanges).collect())
 }
 
 impl Script {

@@ -133,7 +133,7 @@ fn mean(figures: &[f64]) -> f64 {
 }
 
 /// By nearest rank.
-fn percentile(sorted: &[f64], percent: usize) -> f64 {
+pub fn percentile(sorted: &[f64], percent: usize) -> f64 {
     sorted[(sorted.len() * percent).div_ceil(100) - 1]
 }
 

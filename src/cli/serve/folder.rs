@@ -1,16 +1,24 @@
 //! Keeps a shared collection in step with a folder, such as a mounted ConfigMap.
 
-use std::{collections::HashMap, path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    collections::{HashMap, HashSet},
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
+use anyhow::Context;
+use itertools::Itertools;
 use tokio::task::block_in_place;
 
 use crate::{
-    api,
+    api::Mirror,
     cli::{
         client::batches,
         documents::files::{self, File},
     },
     memory::Memory,
+    pb,
 };
 
 const POLL: Duration = Duration::from_secs(2);
@@ -28,62 +36,70 @@ pub struct Folder {
     documents_tenant: Option<String>,
 }
 
-/// The size and time of each file, by its id, as it was last stored.
-type Stored = HashMap<String, files::Stamp>;
+/// What the collection is known to hold.
+#[derive(Default)]
+struct Known {
+    /// The size and time of each file, by its id, as it was last stored.
+    stamps: HashMap<String, files::Stamp>,
+    /// The ids beside which it holds nothing.
+    ids: Option<HashSet<String>>,
+}
 
 impl Folder {
+    pub fn none(self) -> Self {
+        Self { documents: None, ..self }
+    }
+
     /// Fails if the folder cannot be read now.
     pub fn collection(&self) -> anyhow::Result<Option<String>> {
-        self.documents
-            .as_deref()
-            .map(files::within)
-            .transpose()
-            .map(|found| found.map(|_| self.documents_collection.clone()))
+        let Some(folder) = &self.documents else { return Ok(None) };
+        files::within(folder).and(self.mirror()).map(|_| Some(self.documents_collection.clone()))
     }
 
     pub async fn keep_in_step(self, memory: Arc<Memory>) {
-        let (mut stored, mut problem) = (None, None);
-        while self.documents.is_some() {
-            let before = std::mem::replace(
-                &mut problem,
-                self.catch_up(&memory, &mut stored).await.err().map(|error| format!("{error:#}")),
-            );
-            if let Some(problem) = problem.as_ref().filter(|&problem| Some(problem) != before.as_ref()) {
+        let (mut known, mut before) = (Known::default(), None);
+        while let Some(folder) = &self.documents {
+            let problem = self.catch_up(folder, &memory, &mut known).await.err().map(|error| format!("{error:#}"));
+            if let Some(problem) = problem.as_ref().filter(|_| problem != before) {
                 tracing::error!(problem, "--documents is not wholly in its collection");
             }
+            before = problem;
             tokio::time::sleep(POLL).await;
         }
     }
 
-    /// A file that cannot be read holds up no other, and while there is one, nothing is deleted.
-    async fn catch_up(&self, memory: &Arc<Memory>, stored: &mut Option<Stored>) -> anyhow::Result<()> {
-        let Some(folder) = &self.documents else { return Ok(()) };
-        let (files, mut failures) = block_in_place(|| files::within(folder))?;
-        let shelf =
-            api::Mirror::new(memory, self.documents_tenant.clone().unwrap_or_default(), &self.documents_collection)?;
-        let mut now: Stored = files.iter().map(|file| (file.id.clone(), file.stamp())).collect();
-        let changed = Vec::from_iter(
-            files.into_iter().filter(|file| stored.as_ref().and_then(|it| it.get(&file.id)) != now.get(&file.id)),
-        );
+    fn mirror(&self) -> anyhow::Result<Mirror> {
+        Mirror::new(self.documents_tenant.clone().unwrap_or_default(), &self.documents_collection)
+    }
+
+    /// A file that is unreadable or refused holds up no other. While a folder cannot be listed, nothing is deleted.
+    async fn catch_up(&self, folder: &Path, memory: &Arc<Memory>, known: &mut Known) -> anyhow::Result<()> {
+        let (mirror, (files, mut failures)) = (self.mirror()?, block_in_place(|| files::within(folder))?);
+        let ids: HashSet<_> = files.iter().map(|file| file.id.clone()).collect();
+        if !failures.is_empty() {
+            known.ids = None;
+        } else if known.ids.as_ref() != Some(&ids) {
+            mirror.keep_only(memory, &ids).await?;
+            known.stamps.retain(|id, _| ids.contains(id));
+            known.ids = Some(ids);
+        }
+        let changed =
+            Vec::from_iter(files.into_iter().filter(|file| known.stamps.get(&file.id) != Some(&file.stamp())));
         for batch in batches(&changed, File::request_bytes) {
-            let mut documents = Vec::new();
-            for file in batch {
-                match block_in_place(|| file.read()) {
-                    // Each update of a mount gives all its files a new time.
-                    Ok(document) => documents.push(crate::pb::Document { time: None, ..document }),
-                    Err(failure) => {
-                        now.remove(&file.id);
-                        failures.push(failure);
-                    }
-                }
-            }
-            shelf.put(documents).await?;
+            let check = |file: &File| {
+                // Each update of a mount gives all its files a new time.
+                let document = mirror.check(pb::Document { time: None, ..file.read()? });
+                anyhow::Ok((document.with_context(|| file.id.clone())?, (file.id.clone(), file.stamp())))
+            };
+            let (checked, refused): (Vec<_>, Vec<_>) = block_in_place(|| batch.iter().map(check).partition_result());
+            let (documents, stamps): (Vec<_>, Vec<_>) = checked.into_iter().unzip();
+            mirror.put(memory, documents.into_iter().flatten().collect()).await?;
+            known.stamps.extend(stamps);
+            failures.extend(refused);
         }
-        if failures.is_empty() && stored.as_ref() != Some(&now) {
-            shelf.keep_only(&now.keys().map(String::as_str).collect()).await?;
-            tracing::info!(documents = now.len(), "the collection is in step with --documents");
+        if failures.is_empty() && !changed.is_empty() {
+            tracing::info!(documents = known.stamps.len(), "the collection is in step with --documents");
         }
-        *stored = Some(now);
         failures.into_iter().next().map_or(Ok(()), Err)
     }
 }

@@ -29,11 +29,15 @@ impl Security {
     pub const NONE: Self = Self { tokens: None, tls_cert: None, tls_key: None, tls_client_ca: None };
 
     pub fn start(&self, listen: SocketAddr) -> anyhow::Result<(Access, Option<Tls>)> {
+        let is_local = listen.ip().to_canonical().is_loopback();
         ensure!(
-            listen.ip().to_canonical().is_loopback() || self.tokens.is_some() || self.tls_client_ca.is_some(),
+            is_local || self.tokens.is_some() || self.tls_client_ca.is_some(),
             "--listen {listen} would let anyone on the network read and delete every user's memory; \
              give --tokens or --tls-client-ca, or listen on loopback"
         );
+        if !is_local && self.tls_cert.is_none() {
+            tracing::warn!("without --tls-cert, tokens and memory cross the network as plain text");
+        }
         let tokens = self.tokens.as_deref().map(Watched::start).transpose().context("--tokens is refused")?;
         let files = self.tls_cert.as_deref().zip(self.tls_key.as_deref());
         let tls = files.map(|(chain, key)| Tls::start(chain, key, self.tls_client_ca.as_deref())).transpose()?;

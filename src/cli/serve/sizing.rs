@@ -6,9 +6,13 @@ use crate::api::MAX_REQUEST_BYTES;
 
 const MIB: usize = 1 << 20;
 /// The program, the tokenizer, the model and the store's own cache.
-const FIXED_BYTES: usize = 160 * MIB;
+const FIXED_BYTES: usize = 192 * MIB;
 /// Of a container with no limit, so much is taken.
 const UNLIMITED_BYTES: usize = FIXED_BYTES + 256 * MIB;
+/// How many times its size a request can take while it is served.
+const REQUEST_GROWTH: usize = 12;
+const LEAST_REQUEST_BYTES: usize = 4 * MIB;
+const LARGEST_AS_JSON: usize = 2 * MAX_REQUEST_BYTES + MIB;
 const CACHE_BOUNDS: (usize, usize) = (16 * MIB, 8_192 * MIB);
 /// Version 2, then version 1.
 const LIMIT_FILES: [&str; 2] = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"];
@@ -28,8 +32,7 @@ impl Sizing {
         let limit =
             limit_mib.map(|mib| mib as usize * MIB).or_else(of_container).filter(|&bytes| bytes < NO_REAL_LIMIT);
         let spare = limit.unwrap_or(UNLIMITED_BYTES).saturating_sub(FIXED_BYTES);
-        // A request takes several times its size while it is served. The largest must pass, also as JSON.
-        let request_bytes = (spare / 8).max(2 * MAX_REQUEST_BYTES + MIB);
+        let request_bytes = limit.map_or(LARGEST_AS_JSON, |_| (spare / REQUEST_GROWTH).max(LEAST_REQUEST_BYTES));
         Self { cache_bytes: (spare / 2).clamp(CACHE_BOUNDS.0, CACHE_BOUNDS.1), request_bytes }
     }
 }

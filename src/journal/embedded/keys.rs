@@ -46,12 +46,8 @@ impl Keys {
         [b"b", &self.0[..], digest.as_ref()].concat()
     }
 
-    pub fn vectors(&self) -> Vec<u8> {
-        [b"v", &self.0[..]].concat()
-    }
-
     pub fn vectors_of(&self, source: Revision) -> Vec<u8> {
-        [&self.vectors()[..], &source.0.to_be_bytes()].concat()
+        [b"v", &self.0[..], &source.0.to_be_bytes()].concat()
     }
 
     /// The prefix of a vector's chunks.

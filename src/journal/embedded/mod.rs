@@ -142,18 +142,19 @@ impl Journal for Embedded {
         self.writer.purge()
     }
 
-    fn vectors(&self, user: &UserKey, model: u64) -> Result<Vec<StoredVector>, Error> {
+    fn vectors(&self, user: &UserKey, model: u64, after: Revision) -> Result<Vec<StoredVector>, Error> {
         let of_model = |(prefix, value): (sled::IVec, Vec<u8>)| {
             let (source, span) = keys::passage_in(&prefix)?;
             Some(StoredVector { source, span, bytes: value.strip_prefix(&model.to_be_bytes())?.to_vec() })
         };
-        keys::joined(self.store.read().db.scan_prefix(Keys::of(user).vectors()))
+        let keys = Keys::of(user);
+        keys::joined(self.store.read().db.range(keys.vectors_of(after.next())..keys.vectors_of(Revision(u64::MAX))))
             .filter_map_ok(of_model)
             .try_collect()
             .map_err(unreadable)
     }
 
-    fn keep_vectors(&self, user: &UserKey, model: u64, vectors: &[StoredVector]) -> Result<(), Error> {
+    fn keep_vectors(&self, user: &UserKey, model: u64, _: Revision, vectors: &[StoredVector]) -> Result<(), Error> {
         let (keys, mut changes) = (Keys::of(user), Vec::new());
         for StoredVector { source, span, bytes } in vectors {
             let prefix = keys.vector(*source, span);

@@ -55,7 +55,7 @@ async fn a_deleted_document_leaves_the_files_with_its_old_versions_and_its_owner
     let chat = pod.chat("reader", "monday");
     for (shelf, is_shared) in [(Shelf::private(&chat, "help"), false), (Shelf::shared(&chat, "help"), true)] {
         shelf.put_handbook().await;
-        assert!(ask(&chat, QUESTION).await.shows(ANSWER) && pod.files_hold(ANSWER));
+        assert!(ask(&chat, QUESTION).await.shows(ANSWER) && pod.store_holds(ANSWER));
         if is_shared {
             // What a user was shown of a shared document is in that user's history, and goes with it.
             chat.delete().await;
@@ -64,7 +64,7 @@ async fn a_deleted_document_leaves_the_files_with_its_old_versions_and_its_owner
 
         shelf.try_delete(&["handbook"], false).await.unwrap();
 
-        eventually("the text leaves the files", || !pod.files_hold(ANSWER) && !pod.files_hold("stocktaking")).await;
+        eventually("the text leaves the files", || !pod.store_holds(ANSWER) && !pod.store_holds("stocktaking")).await;
     }
 }
 
@@ -95,7 +95,7 @@ async fn forgetting_a_user_erases_their_collections_and_no_others() {
     chat.forget().await;
 
     assert_eq!(search(&chat, "Vexlorn").await, []);
-    eventually("the text leaves the files", || !pod.files_hold("Vexlorn")).await;
+    eventually("the text leaves the files", || !pod.store_holds("Vexlorn")).await;
     pod.restart().await;
     assert_eq!(collections(&chat).await, ["shared help: 1 documents, 0 synonyms"]);
     assert_eq!(search(&other, "lamps").await.len(), 1);
