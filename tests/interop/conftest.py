@@ -1,11 +1,13 @@
 from collections.abc import Iterator
+from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("conversation")
+pytest.register_assert_rewrite("agent_runs", "conversation")
 
 from conversation import Conversation  # noqa: E402
 from dialects import DIALECTS, Dialect  # noqa: E402
+from postgres import Postgres, Replicas  # noqa: E402
 from sidecar import Sidecar  # noqa: E402
 
 
@@ -27,3 +29,15 @@ def dialect(request: pytest.FixtureRequest) -> Dialect:
 @pytest.fixture
 def chat(memcar: Sidecar, dialect: Dialect) -> Conversation:
     return Conversation(memcar, dialect)
+
+
+@pytest.fixture(scope="session")
+def postgres() -> Iterator[Postgres]:
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def replicas(postgres: Postgres, tmp_path: Path) -> Iterator[Replicas]:
+    with Replicas(postgres.new_database(), tmp_path) as replicas:
+        yield replicas
