@@ -1,0 +1,41 @@
+"""Random histories agree with a simple model after every step. MEMCAR_TEST_HISTORIES says how many to run."""
+
+import os
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from random_requests import MARK
+from random_user import RandomUser, run_command
+from sidecar import Sidecar
+
+STEPS = 80
+
+
+def marks_in_files(data_dir: Path) -> set[str]:
+    files = [path.read_bytes() for path in data_dir.rglob("*") if path.is_file()]
+    return {mark.decode() for content in files for mark in re.findall(MARK.encode(), content)}
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("MEMCAR_TEST_HISTORIES", 3))))
+def test_a_random_history_agrees_with_the_model(tmp_path: Path, seed: int) -> None:
+    rng = random.Random(seed)
+    with Sidecar(tmp_path, *(["--cache-mib", "0"] if seed % 2 else [])) as memcar:
+        users = [RandomUser(memcar, f"{name}-{seed}") for name in ["ann", "李雷"]]
+        restart_at, purge_at = rng.randrange(STEPS), rng.randrange(STEPS // 2, STEPS)
+        for step in range(STEPS):
+            user = rng.choice(users)
+            [action] = rng.choices([user.act, user.retry_an_old_request, user.move], [85, 14, 1])
+            action()
+            if step == purge_at:
+                memcar.call("Purge")
+                assert not marks_in_files(tmp_path) & set().union(*(user.erased_marks() for user in users))
+            if step == restart_at:
+                memcar.restart()
+            user.check()
+            user.check_search()
+        for user in users:
+            user.check()
+    run_command("verify", "--data-dir", tmp_path)
