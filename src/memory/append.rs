@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     formats::Input,
-    journal::Record,
+    journal::{self, Record},
     prompt::{WRITTEN_BY_MEMCAR, stands_for},
     session::{Checkpoint, Draft, Message, Revision, Role, SessionId},
     text::Digest,
@@ -171,10 +171,18 @@ impl Staged<'_> {
         appended: &Appended,
     ) -> Result<(), Error> {
         let receipt = request.map(|request| request.receipt(Some(&self.session), &appended.message_ids));
-        let mut records = std::mem::take(&mut self.records);
-        records.extend(prompt.into_iter().chain(receipt));
-        self.user.resent.extend(self.resent.map(|resent| (self.session.clone(), resent)));
-        self.user.commit_replacing(self.after, records, Vec::new())
+        let applied = self.records.len();
+        self.records.extend(prompt.into_iter().chain(receipt));
+        let committed = self.user.commit_replacing(self.after, &self.records, Vec::new());
+        if matches!(committed, Err(Error::Journal(journal::Error::Conflict))) && self.user.blobs.journal.is_shared() {
+            // Nothing was written, and taking these back is far quicker than loading the user anew.
+            self.records.truncate(applied);
+            self.user.is_stale = false;
+        } else {
+            self.records.clear();
+            self.user.resent.extend(self.resent.map(|resent| (self.session.clone(), resent)));
+        }
+        committed
     }
 
     pub fn apply(&mut self, record: Record) -> Result<(), Error> {

@@ -30,7 +30,7 @@ impl User {
         let replaced = news.iter().filter_map(|document| Some(stored(document)?.0)).collect();
         let records =
             news.iter().cloned().map(Record::Document).chain(request.map(|request| request.receipt(None, &[])));
-        self.commit_replacing(self.revision, records.collect(), replaced)?;
+        self.commit_replacing(self.revision, &Vec::from_iter(records), replaced)?;
         self.is_stale = self.library.shelf.is_cluttered();
         Ok(news)
     }

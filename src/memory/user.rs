@@ -187,7 +187,7 @@ impl User {
 
     /// Makes `records` durable, then applies them.
     pub(super) fn commit(&mut self, records: Vec<Record>) -> Result<(), Error> {
-        self.commit_replacing(self.revision, records, Vec::new())
+        self.commit_replacing(self.revision, &records, Vec::new())
     }
 
     /// Commits `records`, which are of no session, with the receipt of their request.
@@ -204,7 +204,7 @@ impl User {
     pub(super) fn commit_replacing(
         &mut self,
         after: Revision,
-        records: Vec<Record>,
+        records: &[Record],
         mut replaced: Vec<Revision>,
     ) -> Result<(), Error> {
         if records.is_empty() {
@@ -216,14 +216,14 @@ impl User {
         self.blobs.check_reachable()?;
         let blobs = self.blobs.unwritten.iter().map(|(digest, body)| (*digest, &**body)).collect();
         replaced.sort_unstable();
-        let stamp = *self.stamp.insert(fastrand::i64(..));
-        let commit = Commit { after, stamp, records: &records, blobs, erased_records: replaced, ..Commit::default() };
+        let stamp = fastrand::i64(..);
+        let commit = Commit { after, stamp, records, blobs, erased_records: replaced, ..Commit::default() };
         self.blobs.journal.commit(&self.blobs.key, &commit)?;
         for record in &records[(self.revision.0 - after.0) as usize..] {
             self.apply(self.revision.next(), record)?;
         }
         self.blobs.unwritten.clear();
-        self.is_stale = false;
+        (self.stamp, self.is_stale) = (Some(stamp), false);
         Ok(())
     }
 

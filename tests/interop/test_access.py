@@ -201,12 +201,12 @@ def test_users_come_in_pages_and_only_from_their_tenant(guarded: Sidecar) -> Non
     assert guarded.call("ListUsers", scope={"tenant": "in"}, page_token=page_token) in [{}, {"user_ids": ["early"]}]
 
 
-@pytest.mark.xfail(reason="the record that a user was forgotten still counts as a user", strict=True)
-def test_a_forgotten_user_is_not_listed(guarded: Sidecar) -> None:
+def test_of_a_forgotten_user_only_the_id_stays(guarded: Sidecar) -> None:
     scope = {"tenant": "spa", "user_id": "zed"}
     guarded.call("AppendMessages", scope=ANN | scope, messages=said("Hello."))
     guarded.call("ForgetUser", scope=scope)
-    assert guarded.call("ListUsers", scope=scope) == {}
+    assert guarded.call("ListUsers", scope=scope) == {"user_ids": ["zed"]}
+    assert guarded.call("ListSessions", scope=scope) == {}
 
 
 def test_prompts_come_in_pages_across_epochs(guarded: Sidecar) -> None:

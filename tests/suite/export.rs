@@ -8,8 +8,7 @@ use crate::pod::*;
 const BUDGET: u32 = 2_000;
 
 /// A store with every kind of record, and gaps that erasures have left.
-async fn filled() -> Pod {
-    let pod = Pod::start().await;
+async fn filled(pod: Pod) -> Pod {
     let (chat, other) = (pod.chat("user", "monday"), pod.tenant_chat("acme", "用户", "s"));
     let picture = user("I live in Oslo. Our supplier is Halden Metals Ltd.").part(PartKind::Image, [0, 159, 146, 150]);
     chat.append([picture, user("I love jazz.").id("gone"), calls(&["a"]), result("a", &build_log(2_000))]).await;
@@ -64,7 +63,7 @@ async fn import(pod: &Pod, export: &str, scope: Option<Scope>) -> Result<(u32, u
 
 #[tokio::test]
 async fn a_restored_store_gives_the_same_prompts_and_the_same_export() {
-    let (source, mut copy) = (filled().await, Pod::start().await);
+    let (source, mut copy) = (filled(Pod::start().await).await, Pod::start().await);
     let export = source.export().await;
     let saved_on_windows = format!("\u{feff}{}", export.replace('\n', "\r\n\r\n"));
     assert_eq!(import(&copy, &saved_on_windows, None).await.unwrap(), (3, 0));
@@ -86,7 +85,7 @@ async fn a_restored_store_gives_the_same_prompts_and_the_same_export() {
 
 #[tokio::test]
 async fn the_commands_move_one_user_under_another_id() {
-    let pod = filled().await;
+    let pod = filled(Pod::start().await).await;
     let file = tempfile::NamedTempFile::new().unwrap();
     for (command, user_id) in [("export", "user"), ("restore", "twin")] {
         let output = memcar()
@@ -104,7 +103,7 @@ async fn the_commands_move_one_user_under_another_id() {
 
 #[tokio::test]
 async fn a_damaged_export_is_refused_by_its_line_and_stores_no_part_of_that_user() {
-    let (export, empty) = (filled().await.export().await, Pod::start_embedded(&[]).await);
+    let (export, empty) = (filled(Pod::start().await).await.export().await, Pod::start().await);
     let without = |word: &str| {
         let line = export.lines().find(|line| line.contains(word)).unwrap();
         export.replace(&format!("{line}\n"), "")
@@ -127,7 +126,7 @@ async fn a_damaged_export_is_refused_by_its_line_and_stores_no_part_of_that_user
 
 #[tokio::test]
 async fn verify_names_the_user_whose_record_is_damaged() {
-    let mut pod = filled().await;
+    let mut pod = filled(Pod::start_embedded(&[]).await).await;
     assert!(pod.verify().contains("is whole: "));
 
     let db = sled::open(pod.data_dir().join("sled-1")).unwrap();

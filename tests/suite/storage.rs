@@ -139,3 +139,27 @@ async fn a_user_larger_than_the_cache_still_has_large_outputs_searched() {
     chat.append([user("Build."), calls(&["c"]), result("c", &build_log_around("a marmot escaped", 40_000))]).await;
     assert_eq!(chat.found("marmot").await.len(), 1);
 }
+
+#[tokio::test]
+async fn damage_that_would_cut_off_later_writes_stops_the_start() {
+    for damaged in [2, 15] {
+        let mut pod = Pod::start_embedded(&[]).await;
+        for number in 0..20 {
+            pod.chat("ada", "monday").append([user(&format!("Message {number} of many."))]).await;
+        }
+        pod.kill();
+        let (file, text) =
+            (sled_dir(&pod).join("db"), regex::bytes::Regex::new(&format!("Message {damaged} of")).unwrap());
+        let bytes =
+            text.replace_all(&fs::read(&file).unwrap(), format!("Massage {damaged} of").as_bytes()).into_owned();
+        fs::write(&file, bytes).unwrap();
+
+        let complaint = pod.failed_start().await;
+
+        assert!(complaint.contains("synced writes are missing"), "{complaint}");
+        assert!(pod.verify().contains("damaged"));
+        fs::remove_file(pod.data_dir().join("SYNCED")).unwrap();
+        pod.restart().await;
+        assert_eq!(pod.chat("ada", "monday").texts().await.len(), damaged);
+    }
+}

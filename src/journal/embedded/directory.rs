@@ -3,6 +3,7 @@
 //! ```text
 //! LOCK                held for as long as the process lives
 //! FORMAT              the version of everything here
+//! SYNCED              how many syncs the store has had, at least
 //! sled-<n>/           a generation of the store; each purge makes the next
 //! sled-<n>.partial    says that generation n is unfinished
 //! ```
@@ -10,13 +11,16 @@
 use std::{
     fs::{self, File, TryLockError},
     io::{self, Write},
-    os::unix::fs::DirBuilderExt,
+    os::unix::fs::{DirBuilderExt, FileExt},
     path::{Path, PathBuf},
     time::Duration,
 };
 
+use super::keys::SYNCS;
+
 pub const FORMAT_FILE: &str = "FORMAT";
 const FORMAT: &str = "1";
+const SYNCED_FILE: &str = "SYNCED";
 /// Users are cached above the journal, so sled's own cache only needs to hold the pages being written.
 const SLED_CACHE_BYTES: u64 = 16 << 20;
 /// A lock can outlive its owner for a moment: a killed process, or sled's threads after a drop.
@@ -29,6 +33,11 @@ pub enum OpenError {
     InUse,
     #[error("it has format {0:?}, and this memcar reads format {FORMAT}; upgrade memcar")]
     Format(String),
+    #[error(
+        "it is damaged: its last {0} synced writes are missing, deletions perhaps among them; restore a backup, or \
+         delete its file {SYNCED_FILE} to go on with what is left"
+    )]
+    CutShort(u64),
     #[error(transparent)]
     Io(#[from] io::Error),
     #[error(transparent)]
@@ -44,6 +53,10 @@ pub struct Store {
 }
 
 impl Store {
+    pub fn syncs(&self) -> sled::Result<u64> {
+        Ok(self.db.get(SYNCS)?.map_or(0, |bytes| count_in(&bytes)))
+    }
+
     pub fn sync(&self) -> sled::Result<()> {
         self.db.flush()?;
         // sled's flush() does not reach the platter on Linux, so the file is synced as well.
@@ -53,6 +66,7 @@ impl Store {
 
 pub struct Directory {
     path: PathBuf,
+    synced: File,
     _lock: File,
 }
 
@@ -64,7 +78,8 @@ impl Directory {
             TryLockError::WouldBlock => OpenError::InUse,
             TryLockError::Error(error) => error.into(),
         })?;
-        let directory = Self { path: path.into(), _lock: lock };
+        let synced = File::options().create(true).truncate(false).write(true).open(path.join(SYNCED_FILE))?;
+        let directory = Self { path: path.into(), synced, _lock: lock };
         directory.check_format()?;
         Ok(directory)
     }
@@ -85,8 +100,20 @@ impl Directory {
         fs4::available_space(&self.path)
     }
 
+    /// sled takes damage in its log for a torn end, and drops all that follows without a word. So the count of its
+    /// syncs is kept outside it too. That copy is not synced: it may lag, but never leads.
+    pub fn note_syncs(&self, count: u64) -> io::Result<()> {
+        self.synced.write_all_at(&count.to_be_bytes(), 0)
+    }
+
+    pub fn open_store(&self) -> Result<Store, OpenError> {
+        let store = self.open_newest()?;
+        let (found, noted) = (store.syncs()?, count_in(&fs::read(self.path.join(SYNCED_FILE))?));
+        if found < noted { Err(OpenError::CutShort(noted - found)) } else { Ok(store) }
+    }
+
     /// Opens the newest finished generation, and clears away what a kill left of others.
-    pub fn open_store(&self) -> sled::Result<Store> {
+    fn open_newest(&self) -> sled::Result<Store> {
         let mut generations = Vec::new();
         for entry in fs::read_dir(&self.path)? {
             let name = entry?.file_name();
@@ -154,6 +181,10 @@ impl Directory {
     fn partial_mark(&self, generation: u64) -> PathBuf {
         self.folder(generation).with_extension("partial")
     }
+}
+
+fn count_in(bytes: &[u8]) -> u64 {
+    bytes.try_into().map_or(0, u64::from_be_bytes)
 }
 
 fn sync(path: &Path) -> io::Result<()> {

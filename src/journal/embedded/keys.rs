@@ -5,6 +5,7 @@
 //! b <user> <digest> <chunk>      a blob
 //! v <user> <revision> <span> <chunk>   a vector of that record, behind its model
 //! s <user> <chunk>               the keys that a sweep must delete
+//! n                              how many syncs there have been
 //! p                              set while erased bytes are still in the files
 //! ```
 //!
@@ -18,6 +19,7 @@ use sled::IVec;
 use super::writer::Change;
 use crate::{journal::UserKey, session::Revision, text::Digest};
 
+pub const SYNCS: &[u8] = b"n";
 pub const PURGE_DUE: &[u8] = b"p";
 pub const SWEEP_MARKS: &[u8] = b"s";
 

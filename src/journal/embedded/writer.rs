@@ -19,18 +19,20 @@ use tokio_util::sync::CancellationToken;
 use super::{
     Settings,
     directory::{Directory, Store},
-    keys::PURGE_DUE,
+    keys::{PURGE_DUE, SYNCS},
     purge::Purge,
 };
 use crate::journal::Error;
 
 const MAX_GROUP: usize = 256;
 /// sled's flush can hang for good after an I/O error that only its own threads saw.
-const STALLED_AFTER: Duration = Duration::from_secs(120);
+const STALLED_AFTER: Duration = Duration::from_secs(30);
 /// sled rewrites a page several times as it fills.
 const WRITE_AMPLIFICATION: u64 = 4;
 /// How soon a purge that found too little free space is tried again.
 const PURGE_RETRY: Duration = Duration::from_secs(60);
+/// A few of sled's segments, which one step of a purge may take.
+const PURGE_ROOM: u64 = 4 << 20;
 
 /// A key, and its new value or none to delete it.
 pub type Change = (IVec, Option<IVec>);
@@ -192,10 +194,20 @@ impl Worker {
             }
         }
         if !waiting.is_empty() {
+            let syncs = store.syncs()? + 1;
+            for store in self.stores(&store) {
+                store.db.insert(SYNCS, &syncs.to_be_bytes())?;
+            }
             store.sync()?;
+            self.directory.note_syncs(syncs)?;
         }
         answer_all(&mut waiting, Ok(()));
         Ok(())
+    }
+
+    /// During a purge, every change goes to the next generation too.
+    fn stores<'a>(&'a self, current: &'a Store) -> impl Iterator<Item = &'a Store> {
+        [current].into_iter().chain(self.purge.as_ref().map(|purge| &purge.target))
     }
 
     /// The outer error is sled's and fatal. The inner one refuses this write alone.
@@ -217,7 +229,7 @@ impl Worker {
         {
             return Ok(Err(Error::Conflict));
         }
-        for store in [store].into_iter().chain(self.purge.as_ref().map(|purge| &purge.target)) {
+        for store in self.stores(store) {
             let mut batch = sled::Batch::default();
             for (key, value) in &write.changes {
                 match value {
@@ -234,7 +246,7 @@ impl Worker {
         if self.purge.is_none() {
             self.awaiting_purge.append(&mut self.awaiting_next_purge);
         }
-        let (free, needed) = (self.directory.free_bytes()?, self.settings.min_free_bytes / 2);
+        let (free, needed) = (self.directory.free_bytes()?, (self.settings.min_free_bytes / 2).max(PURGE_ROOM));
         if free < needed {
             answer_all(&mut self.awaiting_purge, Err(Error::DiskFull { free, needed }));
             tracing::warn!("too little free space to purge erased data; trying again later");
