@@ -32,7 +32,11 @@ impl User {
         let Some(Since { records, stamp }) = unseen else { return Ok(()) };
         if !records.is_empty() {
             let _span = tracing::info_span!("journal.catch_up", records = records.len()).entered();
-            records.iter().try_for_each(|(revision, record)| self.apply(*revision, record))?;
+            let applied = records.iter().try_for_each(|(revision, record)| self.apply(*revision, record));
+            // A blob may have been erased since its record was read. Loading anew tells.
+            if applied.is_err() || self.blobs.failure.get_mut().is_some() {
+                return Ok(());
+            }
             self.load_vectors(known)?;
         }
         (self.stamp, self.is_stale) = (stamp, false);
