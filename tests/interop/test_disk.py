@@ -21,7 +21,7 @@ from sidecar import RpcError, Sidecar, eventually
 
 MIB = 1 << 20
 FAILURES = (RpcError, OSError, http.client.HTTPException)
-# One that fails can stall sled. memcar gives up only after two minutes, which the test does not wait for.
+# One that fails can stall sled. memcar gives up only after 30 seconds, which the test does not wait for.
 CALLS_OF_SLED = ["pwrite64", "sync_file_range"]
 # With 1, each call fails in turn.
 STRIDE = int(os.environ.get("MEMCAR_TEST_FAILURE_STRIDE", 11))
