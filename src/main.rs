@@ -1,4 +1,4 @@
-/// Requests move between threads, and the system's allocator keeps what each thread has freed.
+/// The system's allocator takes about a tenth of a prompt's time.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

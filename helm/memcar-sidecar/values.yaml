@@ -72,7 +72,7 @@ env: []
 # docs/kubernetes.md has the measurements. The cache sizes itself to the memory limit.
 resources:
   requests: {cpu: 100m, memory: 256Mi}
-  limits: {memory: 512Mi}
+  limits: {memory: 1Gi}
 
 # Needs the Prometheus Operator.
 podMonitor:

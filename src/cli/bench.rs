@@ -20,8 +20,8 @@ pub struct Args {
     /// The languages that they write
     #[arg(long, value_name = "CODES", value_delimiter = ',', default_value = "en,zh", value_parser = ["en", "zh"])]
     languages: Vec<String>,
-    /// Time only the rows whose names begin with one of these
-    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    /// Time only the RPCs whose names begin with one of these
+    #[arg(long, value_name = "RPCS", value_delimiter = ',')]
     only: Vec<String>,
     /// How many users of 100 messages the store holds under load; 0 leaves the load out
     #[arg(long, value_name = "COUNT", default_value_t = 10_000)]

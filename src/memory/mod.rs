@@ -39,7 +39,10 @@ pub use prompt::{Built, Compact, Steering};
 pub use read::{MessageFilter, Reference, Whole};
 pub use search::{Filter, Hit, Search};
 pub use sessions::Overview;
-use tokio::task::block_in_place;
+use tokio::{
+    sync::{Semaphore, SemaphorePermit},
+    task::block_in_place,
+};
 pub use transfer::Extent;
 pub use user::{RequestId, User};
 
@@ -54,6 +57,8 @@ use crate::{
 
 /// How many requests may wait for one user, so that one user cannot take every place in the server.
 const LONGEST_QUEUE: usize = 256;
+/// How many users are worked on at once. Each takes a thread, and a thread comes to hold about 2 MB.
+const MOST_AT_ONCE: usize = 16;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -107,6 +112,7 @@ pub struct Memory {
     pub llm: Option<Arc<Llm>>,
     weights: Weights,
     cache: Arc<Cache>,
+    places: Semaphore,
     /// The most that one vector graph may take.
     graph_limit: usize,
 }
@@ -125,6 +131,7 @@ impl Memory {
             llm,
             weights,
             cache: Arc::new(Cache::new(cache_bytes)),
+            places: Semaphore::new(MOST_AT_ONCE),
             graph_limit: cache_bytes / 2,
         })
     }
@@ -166,17 +173,24 @@ impl Memory {
         }
     }
 
-    /// Waiting for the lock holds no thread. Once it is held nothing is awaited, so a caller that hangs up cannot
-    /// stop `work` between the journal's write and the change in memory.
+    /// Waiting for the lock and a place holds no thread. `work` awaits nothing, so a caller that hangs up cannot
+    /// stop it between the journal's write and the change in memory.
     async fn current<T>(&self, lease: &Lease, work: impl FnOnce(&mut User) -> T) -> Result<T, Error> {
         let mut slot = lease.user.write().await;
+        let _place = self.place(&lease.key).await;
         block_in_place(|| self.caught_up(lease, &mut slot, work))
     }
 
     /// As [`Self::current`], for work that loses nothing by missing what other pods have written.
     async fn locked<T>(&self, lease: &Lease, work: impl FnOnce(&mut User) -> T) -> Result<T, Error> {
         let mut slot = lease.user.write().await;
+        let _place = self.place(&lease.key).await;
         block_in_place(|| self.loaded(lease, &mut slot, work))
+    }
+
+    /// A shelf needs none, since those who have a place may be waiting for its lock.
+    async fn place(&self, key: &UserKey) -> Option<SemaphorePermit<'_>> {
+        if key.user.is_empty() { None } else { self.places.acquire().await.ok() }
     }
 
     fn caught_up<T>(

@@ -218,8 +218,11 @@ impl<'a, S: Copy + Ord> Field<'a, S> {
                 }
                 found.add(bit, weight * strength(posting));
             }
-            let mut runs =
-                postings.iter().map(|posting| corpus.turn_of(posting.passage).thread).dedup_with_count().collect_vec();
+            let mut runs = postings
+                .iter()
+                .map(|posting| corpus.thread_of[posting.passage as usize])
+                .dedup_with_count()
+                .collect_vec();
             runs.sort_by_key(|&(_, thread)| thread);
             let counts = runs
                 .chunk_by(|a, b| a.1 == b.1)

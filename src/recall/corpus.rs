@@ -82,6 +82,8 @@ pub struct Thread {
 pub struct Corpus<S> {
     pub(super) index: Index,
     pub(super) passages: Vec<Passage>,
+    /// Each passage's thread, packed closely for the scan of a term's postings.
+    pub(super) thread_of: Vec<u32>,
     pub(super) turns: Vec<Turn<S>>,
     pub(super) threads: Vec<Thread>,
     thread_numbers: HashMap<Box<str>, u32>,
@@ -98,6 +100,7 @@ impl<S> Default for Corpus<S> {
         Self {
             index: Index::default(),
             passages: Vec::new(),
+            thread_of: Vec::new(),
             turns: Vec::new(),
             threads: Vec::new(),
             thread_numbers: HashMap::default(),
@@ -177,13 +180,13 @@ impl<S: Copy + Ord> Corpus<S> {
         for (span, Analysed { terms, traits }) in passages {
             let (mut distinct, mut novel, mut fresh) = (0, 0, 0);
             self.index.add(&terms, |had_it| {
-                let last_thread =
-                    had_it.last().map(|last| self.turns[self.passages[last.passage as usize].turn as usize].thread);
+                let last_thread = had_it.last().map(|last| self.thread_of[last.passage as usize]);
                 distinct += 1;
                 novel += usize::from(had_it.len() < 2);
                 fresh += usize::from(last_thread != Some(thread));
             });
             let share = |count: usize| count as f32 / (distinct + 2) as f32;
+            self.thread_of.push(thread);
             self.passages.push(Passage { turn, span, traits, novelty: share(novel), freshness: share(fresh) });
         }
     }
@@ -193,6 +196,7 @@ impl<S: Copy + Ord> Corpus<S> {
         while let Some(turn) = self.turns.pop_if(|turn| turn.source > source) {
             self.index.truncate(turn.passages.start);
             self.passages.truncate(turn.passages.start as usize);
+            self.thread_of.truncate(turn.passages.start as usize);
             self.unembedded.split_off(&turn.passages.start);
             self.threads[turn.thread as usize] = Thread { last: turn.before, turns: turn.position };
             if let Some(before) = turn.before {

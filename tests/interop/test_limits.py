@@ -71,7 +71,7 @@ def test_requests_over_the_limit_are_shed_until_a_place_is_free(tmp_path: Path) 
 
 def test_requests_that_fill_their_memory_are_shed_until_it_is_free(tmp_path: Path) -> None:
     # With this much, 65 MiB are set aside for requests.
-    with Sidecar(tmp_path, "--memory-mib", "972") as memcar, channel_to(memcar.address) as channel:
+    with Sidecar(tmp_path, "--memory-mib", "1554") as memcar, channel_to(memcar.address) as channel:
         large = {"scope": SCOPE, "page_token": "0" * (20 * MIB)}
         with unfinished(memcar, 60 * MIB) as holder:
             outcome = over_grpc(channel, "ListMessages", large, {})
@@ -120,6 +120,6 @@ def test_a_full_disk_refuses_writes_and_serves_reads(tmp_path: Path) -> None:
         assert memcar.call("ListMessages", scope=SCOPE) == {}
 
 
-def test_the_cache_takes_half_of_the_spare_memory(tmp_path: Path) -> None:
-    with Sidecar(tmp_path, "--memory-mib", "1216") as memcar:
+def test_the_cache_takes_a_third_of_the_spare_memory(tmp_path: Path) -> None:
+    with Sidecar(tmp_path, "--memory-mib", "1920") as memcar:
         assert [json.loads(line)["cache_mib"] for line in memcar.log if '"serving"' in line] == [512]

@@ -5,10 +5,10 @@ use std::fs;
 use crate::api::MAX_REQUEST_BYTES;
 
 const MIB: usize = 1 << 20;
-/// The program, the tokenizer, the model and the store's own cache.
-const FIXED_BYTES: usize = 192 * MIB;
+/// The program, the tokenizer, the model, the store's own cache, and what the allocator holds for busy threads.
+const FIXED_BYTES: usize = 384 * MIB;
 /// Of a container with no limit, so much is taken.
-const UNLIMITED_BYTES: usize = FIXED_BYTES + 256 * MIB;
+const UNLIMITED_BYTES: usize = FIXED_BYTES + 384 * MIB;
 /// How many times its size a request can take while it is served.
 const REQUEST_GROWTH: usize = 12;
 const LEAST_REQUEST_BYTES: usize = 4 * MIB;
@@ -32,7 +32,9 @@ impl Sizing {
         let limit =
             limit_mib.map(|mib| mib as usize * MIB).or_else(of_container).filter(|&bytes| bytes < NO_REAL_LIMIT);
         let spare = limit.unwrap_or(UNLIMITED_BYTES).saturating_sub(FIXED_BYTES);
-        let request_bytes = limit.map_or(LARGEST_AS_JSON, |_| (spare / REQUEST_GROWTH).max(LEAST_REQUEST_BYTES));
-        Self { cache_bytes: (spare / 2).clamp(CACHE_BOUNDS.0, CACHE_BOUNDS.1), request_bytes }
+        let for_cache = spare / 3;
+        let request_bytes =
+            limit.map_or(LARGEST_AS_JSON, |_| ((spare - for_cache) / REQUEST_GROWTH).max(LEAST_REQUEST_BYTES));
+        Self { cache_bytes: for_cache.clamp(CACHE_BOUNDS.0, CACHE_BOUNDS.1), request_bytes }
     }
 }
