@@ -1,0 +1,1 @@
+"""Repeats the measurements of docs/figures.md, which gives each command and the formats of the data."""
