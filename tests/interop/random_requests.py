@@ -6,6 +6,7 @@ from typing import Any
 from memory_model import Json, Memory
 
 SESSIONS = ["monday", "tuesday", "星期三"]
+TOPICS = ["", "work", "旅行"]
 ENTITIES = ["Acme", "Borealis", "长江公司"]
 COLLECTION = {"name": "notes"}
 MARK = "zq[bcdfghkmnp]{10}"
@@ -23,6 +24,8 @@ Choice = tuple[str, Json, tuple[Any, ...]] | None
 class Requests:
     def __init__(self, rng: random.Random, memory: Memory) -> None:
         self.rng, self.memory = rng, memory
+        # How many messages name a topic.
+        self.topic_share = 0.2
         self.handles: dict[str, str] = {}
         self.fact_ids: dict[str, str] = {}
         self.searchable: set[str] = set()
@@ -52,7 +55,7 @@ class Requests:
         # The longest are stored apart from their records.
         [repeats] = self.rng.choices([1, 8, 500], [30, 9, 1])
         message = {"id": f"m{self.rng.getrandbits(40):x}", "role": role, "content": self.text(repeats)}
-        return message | ({"topic": self.rng.choice(["", "work", "旅行"])} if self.rng.random() < 0.2 else {})
+        return message | ({"topic": self.rng.choice(TOPICS)} if self.rng.random() < self.topic_share else {})
 
     def append(self) -> Choice:
         messages = [self.said("ROLE_USER"), self.said("ROLE_ASSISTANT")]

@@ -18,6 +18,9 @@ class Step(NamedTuple):
     request: Json
     effect: Callable[[Memory], None]
 
+    def __str__(self) -> str:
+        return f"{self.rpc} {str(self.request):.300}"
+
 
 def run_command(*arguments: str | Path, input: bytes | None = None) -> bytes:
     done = subprocess.run([BINARY, *arguments], input=input, capture_output=True, timeout=60)
@@ -27,6 +30,21 @@ def run_command(*arguments: str | Path, input: bytes | None = None) -> bytes:
 
 def marks_in(texts: list[str]) -> set[str]:
     return set(re.findall(MARK, " ".join(texts)))
+
+
+def differences(observed: Json, expected: Json) -> str:
+    """A line for each entry that only one side has. Empty if they agree."""
+
+    def entries(value: Any) -> list[Any]:
+        return list(value.items() if isinstance(value, dict) else value)
+
+    lines = []
+    for key in [key for key in expected if observed[key] != expected[key]]:
+        found, wanted = entries(observed[key]), entries(expected[key])
+        apart = [f"only the server has {it}" for it in found if it not in wanted]
+        apart += [f"only the model has {it}" for it in wanted if it not in found]
+        lines += [f"{key}: {line:.200}" for line in apart or ["the order or the repeats differ"]]
+    return "\n".join(lines)
 
 
 class RandomUser:
@@ -86,14 +104,17 @@ class RandomUser:
         if step := self.in_doubt:
             after = self.memory.copy()
             step.effect(after)
-            assert self.observed() in (self.expected(self.memory), self.expected(after)), f"{step}\n{self.story()}"
+            observed = self.observed()
+            without, whole = (differences(observed, self.expected(it)) for it in (self.memory, after))
+            assert not (without and whole), (
+                f"{self.story()}\nIn doubt: {step}\nIf it was not stored:\n{without}\nIf it was:\n{whole}"
+            )
             self.carry_out(step)
         self.check()
 
     def check(self) -> None:
-        observed, expected = self.observed(), self.expected(self.memory)
-        differing = {key: (observed[key], value) for key, value in expected.items() if observed[key] != value}
-        assert not differing, f"(observed, expected): {differing}\n{self.story()}"
+        differing = differences(self.observed(), self.expected(self.memory))
+        assert not differing, f"{self.story()}\n{differing}"
 
     def check_search(self) -> None:
         searchable = sorted(self.requests.searchable - self.requests.replaced)
@@ -154,4 +175,4 @@ class RandomUser:
             return None
 
     def story(self) -> str:
-        return "\n".join(f"{self.name}: {step.rpc} {str(step.request)[:300]}" for step in self.answered[-60:])
+        return "\n".join(f"{self.name}: {step}" for step in self.answered[-60:])

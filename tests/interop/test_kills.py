@@ -19,8 +19,6 @@ from sidecar import BINARY, Sidecar
 
 KILLS = int(os.environ.get("MEMCAR_TEST_KILLS", 12))
 MOMENTS = ["writes", "compaction", "purge", "start-up"]
-# Merged topics are left to test_model.py: see "What is not shown" in docs/failures.md.
-WRITING = {kind: weight for kind, weight in MIX.items() if kind != "merge_topics"}
 COMPACTING = {"prompt": 3, "compact": 2}
 
 
@@ -55,7 +53,7 @@ def test_no_kill_loses_an_answered_write_or_undoes_a_deletion(tmp_path: Path) ->
             return sum(path.is_dir() for path in data_dir.glob("sled-*")) > 1
 
         enough = answers() + rng.randint(3, 20)
-        actions = [partial(user.act, COMPACTING if moment == "compaction" else WRITING) for user in users]
+        actions = [partial(user.act, COMPACTING if moment == "compaction" else MIX) for user in users]
         if moment == "purge":
             actions.append(partial(memcar.call, "Purge"))
         with ThreadPoolExecutor(len(actions)) as pool:
@@ -92,8 +90,12 @@ def test_no_kill_loses_an_answered_write_or_undoes_a_deletion(tmp_path: Path) ->
             copy = shutil.copytree(data_dir, tmp_path / "copy", ignore=shutil.ignore_patterns("*.sock"))
             run_command("verify", "--data-dir", copy)
             shutil.rmtree(copy)
-            memcar.start()
-            for user in users:
-                user.settle()
-                user.check_search()
+            try:
+                memcar.start()
+                for user in users:
+                    user.settle()
+                    user.check_search()
+            except Exception as error:
+                error.add_note(f"After kill {kill + 1}, in {moment}. The store is in {data_dir}.")
+                raise
         print(f"{dict(hits)}, {sum(len(user.answered) for user in users)} answered writes")

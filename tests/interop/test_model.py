@@ -12,6 +12,9 @@ from random_user import RandomUser, run_command
 from sidecar import Sidecar
 
 STEPS = 80
+SEEDS = range(int(os.environ.get("MEMCAR_TEST_HISTORIES", 3)))
+RESHAPING = {"append": 6, "prompt": 6, "edit": 5, "roll_back": 5, "state": 3, "merge_topics": 8, "fork": 12}
+RESHAPING |= {"delete_message": 12, "delete_session": 5}
 
 
 def marks_in_files(data_dir: Path) -> set[str]:
@@ -19,7 +22,7 @@ def marks_in_files(data_dir: Path) -> set[str]:
     return {mark.decode() for content in files for mark in re.findall(MARK.encode(), content)}
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("MEMCAR_TEST_HISTORIES", 3))))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_a_random_history_agrees_with_the_model(tmp_path: Path, seed: int) -> None:
     rng = random.Random(seed)
     with Sidecar(tmp_path, *(["--cache-mib", "0"] if seed % 2 else [])) as memcar:
@@ -39,3 +42,13 @@ def test_a_random_history_agrees_with_the_model(tmp_path: Path, seed: int) -> No
         for user in users:
             user.check()
     run_command("verify", "--data-dir", tmp_path)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_topics_agree_with_the_model_through_merges_forks_and_deletions(memcar: Sidecar, seed: int) -> None:
+    user = RandomUser(memcar, f"topics-{seed}")
+    user.requests.topic_share = 0.7
+    for _ in range(STEPS // 2):
+        for _ in range(5):
+            user.act(RESHAPING)
+        user.check()
