@@ -88,6 +88,11 @@ class Sidecar:
             answer = connection.getresponse()
             return answer.status, answer.read().decode()
 
+    def memory_mib(self, measure: str) -> float:
+        """`measure` is VmRSS for the resident memory, or VmHWM for its peak."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.partition(f"{measure}:")[2].split()[0]) / 1024
+
     def restart(self) -> None:
         self.kill()
         self.start()
