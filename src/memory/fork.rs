@@ -70,7 +70,7 @@ impl User {
         Ok(head_id)
     }
 
-    /// The source's mode, and the states and written summaries that rest on the copied messages alone.
+    /// The source's mode and merges, and the states and written summaries that rest on the copied messages alone.
     fn controls_of_copies(&self, fork: &Fork, copies: &HashMap<Revision, Revision>) -> Vec<Control> {
         let (controls, time) = (self.controls(&fork.from), fork.clock);
         let mode = controls.mode().map(|mode| Control::Mode { mode: Some(mode), time });
@@ -78,14 +78,18 @@ impl User {
             let head = if let Some(head) = head { Some(*copies.get(head)?) } else { None };
             Some(Control::State { head, slots: slots.clone(), time })
         });
-        let topics = self.transcript.session(&fork.from).into_iter().flat_map(|session| session.threads().topics());
+        let source = self.transcript.session(&fork.from).map(|session| session.threads());
+        let merges = source.into_iter().flat_map(|threads| threads.merges()).sorted();
+        let merges = merges.map(|(from, into)| Control::Merged { from: from.clone(), into: into.clone() });
+        let topics = source.into_iter().flat_map(|threads| threads.topics());
         let threads = topics.sorted().map(|(topic, _)| self.transcript.thread(&fork.from, Some(topic)));
         let summaries =
             threads.flat_map(|thread| controls.summaries(&self.transcript, &thread)).filter_map(|written| {
                 let (first, last) = (*copies.get(&written.first)?, *copies.get(&written.last)?);
                 Some(Control::Summary(Written { first, last, ..written.clone() }.into()))
             });
-        mode.into_iter().chain(states).chain(summaries).collect()
+        // A merge voids the summaries before it.
+        mode.into_iter().chain(states).chain(merges).chain(summaries).collect()
     }
 
     /// What `Condense` kept for a session, whose handles its messages may hold.

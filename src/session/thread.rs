@@ -42,6 +42,11 @@ impl Threads {
         self.by_topic.iter().map(|(topic, turns)| (topic, turns.as_slice()))
     }
 
+    /// Each merged topic, with the one that takes its messages.
+    pub fn merges(&self) -> impl Iterator<Item = (&Topic, &Topic)> {
+        self.merged.iter()
+    }
+
     /// The topic of the newest turn.
     pub fn current(&self) -> Topic {
         self.topics().max_by_key(|(_, turns)| turns.last()).map(|(topic, _)| topic.clone()).unwrap_or_default()
@@ -63,8 +68,12 @@ impl Threads {
         self.by_topic.retain(|_, turns| !turns.is_empty());
     }
 
-    /// Neither topic has been merged before.
     pub(super) fn merge(&mut self, from: &Topic, into: &Topic) {
+        // A fork brings its source's merges into a session that may have had its own.
+        let (from, into) = (&self.resolve(from).clone(), &self.resolve(into).clone());
+        if from == into {
+            return;
+        }
         self.merged.values_mut().filter(|target| *target == from).for_each(|target| target.clone_from(into));
         self.merged.insert(from.clone(), into.clone());
         if let Some(moved) = self.by_topic.remove(from) {

@@ -52,6 +52,8 @@ pub struct Checkpoint {
 pub struct Transcript {
     /// In journal order.
     messages: Vec<Arc<Message>>,
+    /// Of `messages`, side by side, so that a search reads none of them.
+    revisions: Vec<Revision>,
     sessions: HashMap<SessionId, Session>,
     abandoned: HashSet<Revision>,
     /// The first message with each body, by the body's short digest.
@@ -68,7 +70,7 @@ impl Transcript {
     }
 
     pub fn get(&self, revision: Revision) -> Option<&Arc<Message>> {
-        self.messages.binary_search_by_key(&revision, |message| message.revision).ok().map(|at| &self.messages[at])
+        self.revisions.binary_search(&revision).ok().map(|at| &self.messages[at])
     }
 
     pub fn resolve(&self, revisions: &[Revision]) -> impl DoubleEndedIterator<Item = &Arc<Message>> {
@@ -76,11 +78,12 @@ impl Transcript {
     }
 
     pub fn session(&self, id: &str) -> Option<&Session> {
-        self.sessions.get(id)
+        // A merge of topics outlives the messages, but makes no session.
+        self.sessions.get(id).filter(|session| !session.stored.is_empty())
     }
 
     pub fn sessions(&self) -> impl Iterator<Item = (&SessionId, &Session)> {
-        self.sessions.iter()
+        self.sessions.iter().filter(|(_, session)| !session.stored.is_empty())
     }
 
     pub fn path(&self, session: &str) -> &[Revision] {
@@ -93,7 +96,7 @@ impl Transcript {
 
     /// The thread that a topic's messages are in, or else that of the session's newest turn.
     pub fn thread(&self, session: &SessionId, topic: Option<&Topic>) -> Thread {
-        let topic = match (self.session(session).map(Session::threads), topic) {
+        let topic = match (self.sessions.get(session).map(Session::threads), topic) {
             (Some(threads), Some(topic)) => threads.resolve(topic).clone(),
             (Some(threads), None) => threads.current(),
             (None, topic) => topic.cloned().unwrap_or_default(),
@@ -115,10 +118,9 @@ impl Transcript {
         self.session(session).map_or(&[], |session| session.threads.notifications())
     }
 
-    pub fn merge_topics(&mut self, session: &str, from: &Topic, into: &Topic) {
-        if let Some(session) = self.sessions.get_mut(session) {
-            session.threads.merge(from, into);
-        }
+    /// The session may have no message yet, if all that came before the merge have been erased.
+    pub fn merge_topics(&mut self, session: &SessionId, from: &Topic, into: &Topic) {
+        self.sessions.entry(session.clone()).or_default().threads.merge(from, into);
     }
 
     pub fn find(&self, session: &str, message_id: &str) -> Option<&Arc<Message>> {
@@ -158,6 +160,7 @@ impl Transcript {
     /// Adds a message that is no turn of its session: the original of a condensed tool output.
     pub fn keep(&mut self, message: Arc<Message>) {
         self.by_body.entry(message.body.digest.short()).or_insert(message.revision);
+        self.revisions.push(message.revision);
         self.messages.push(message);
     }
 
@@ -191,6 +194,7 @@ impl Transcript {
     pub fn rewind(&mut self, checkpoint: &Checkpoint) {
         self.move_head(&checkpoint.session, checkpoint.head);
         let removed = self.messages.split_off(checkpoint.messages);
+        self.revisions.truncate(checkpoint.messages);
         if let Some(session) = self.sessions.get_mut(&checkpoint.session) {
             for message in &removed {
                 session.stored.pop();
@@ -200,7 +204,7 @@ impl Transcript {
                     self.by_body.remove(&message.body.digest.short());
                 }
             }
-            if session.stored.is_empty() {
+            if session.stored.is_empty() && session.threads.merges().next().is_none() {
                 self.sessions.remove(&checkpoint.session);
             }
         }
