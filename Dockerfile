@@ -1,8 +1,10 @@
 FROM rust:1.95-bookworm AS build
 WORKDIR /src
 COPY . .
+# The allocator is built for a page size, and some Arm nodes have 64 KiB.
 RUN --mount=type=cache,target=/usr/local/cargo/registry \
     --mount=type=cache,target=/src/target \
+    if [ "$(uname -m)" = aarch64 ]; then export JEMALLOC_SYS_WITH_LG_PAGE=16; fi && \
     CARGO_PROFILE_RELEASE_STRIP=symbols cargo build --release --locked && cp target/release/memcar /memcar
 # A mirror of the model hub, if the build cannot reach the hub.
 ARG HF_ENDPOINT

@@ -37,8 +37,7 @@ impl Service {
             (Wire { messages, provider_messages, whole_history, after_message_id, from_start }, Timestamp::now());
         let Incoming { from, messages, .. } = incoming.read(clock)?;
         let append = Append { session, from, messages, clock, request };
-        let (appended, revision) =
-            self.memory.with_user(&user, |user| Ok((user.append(append)?, user.revision()))).await?;
+        let (appended, revision) = self.memory.append(&user, append).await?;
         Ok(pb::AppendMessagesResponse {
             message_ids: appended.message_ids,
             stored_count: appended.stored as u32,

@@ -1,6 +1,7 @@
 //! `memcar bench`: times a real server, in a process of its own, beside the least that a request could take.
 
 mod caller;
+mod endpoint;
 mod floor;
 mod load;
 mod rpcs;
@@ -9,7 +10,7 @@ mod timing;
 
 use clap::Parser;
 
-use self::{floor::Floor, rpcs::Person, server::Server};
+use self::{floor::Floor, load::Load, rpcs::Person, server::Server};
 use super::{eval::report::heads, serve, stdio};
 
 #[derive(clap::Args)]
@@ -50,9 +51,9 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     }
     if let Some(language) = args.languages.first().filter(|_| args.users > 0) {
         heading(&format!("{} users in {language}", args.users))?;
-        let mut server = Server::start(&args.flags).await?;
-        let health = floor.measure(&server, &Person::new("reader", language)?, args.calls).await?;
-        load::measure(&mut server, language, args.users, args.calls, health).await?;
+        let (server, reader) = (Server::start(&args.flags).await?, Person::new("reader", language)?);
+        let health = floor.measure(&server, &reader, args.calls).await?;
+        Load { floor: &floor, server, reader, users: args.users, calls: args.calls, health }.measure().await?;
     }
     Ok(())
 }

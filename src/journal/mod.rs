@@ -7,7 +7,7 @@ mod mend;
 pub mod postgres;
 mod record;
 
-use std::{ops::Range, sync::Arc, time::Duration};
+use std::{ops::Range, pin::Pin, sync::Arc, time::Duration};
 
 pub use check::check;
 pub use embedded::{Embedded, Settings};
@@ -78,6 +78,9 @@ impl Commit<'_> {
     }
 }
 
+/// A commit on its way to stable storage. Until it has arrived, its journal takes no other call.
+pub type Landing = Pin<Box<dyn Future<Output = Result<(), Error>> + Send + Sync>>;
+
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     #[error("another writer changed this user's memory first; try again")]
@@ -115,6 +118,11 @@ pub trait Journal: Send + Sync {
 
     /// Returns once the whole change is on stable storage.
     fn commit(&self, user: &UserKey, commit: &Commit) -> Result<(), Error>;
+
+    /// As [`Self::commit`], but may leave the wait to the caller, who needs no thread for it.
+    fn start_commit(&self, user: &UserKey, commit: &Commit) -> Result<Option<Landing>, Error> {
+        self.commit(user, commit).map(|()| None)
+    }
 
     /// Returns once nothing that was erased before the call is left in the store's files.
     fn purge(&self) -> Result<(), Error>;

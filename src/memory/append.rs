@@ -6,17 +6,21 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::{
-    Error, RequestId, User,
+    Effort, Error, Memory, RequestId, User,
     align::{News, Resent},
     user::Seen,
 };
 use crate::{
     formats::Input,
-    journal::{self, Record},
+    journal::{self, Record, UserKey},
     prompt::{WRITTEN_BY_MEMCAR, stands_for},
     session::{Checkpoint, Draft, Message, Revision, Role, SessionId},
     text::Digest,
 };
+
+/// So much is indexed within about a millisecond.
+const BRIEF_MESSAGES: usize = 8;
+const BRIEF_BYTES: usize = 4 << 10;
 
 /// Which message the new ones follow.
 #[derive(Debug)]
@@ -53,6 +57,17 @@ pub(super) struct Staged<'u> {
     checkpoint: Checkpoint,
     records: Vec<Record>,
     resent: Option<Resent>,
+}
+
+impl Memory {
+    /// Also returns the user's newest revision.
+    pub async fn append(self: &Arc<Self>, key: &UserKey, append: Append) -> Result<(Appended, Revision), Error> {
+        let is_brief = matches!(append.from, Continue::FromHead)
+            && append.messages.len() <= BRIEF_MESSAGES
+            && append.messages.iter().map(|draft| draft.body.bytes()).sum::<usize>() <= BRIEF_BYTES;
+        let effort = if is_brief { Effort::Brief } else { Effort::Unknown };
+        self.serve(key, effort, |user| Ok((user.append(append)?, user.revision))).await
+    }
 }
 
 impl User {
@@ -173,7 +188,7 @@ impl Staged<'_> {
         let receipt = request.map(|request| request.receipt(Some(&self.session), &appended.message_ids));
         let applied = self.records.len();
         self.records.extend(prompt.into_iter().chain(receipt));
-        let committed = self.user.commit_replacing(self.after, &self.records, Vec::new());
+        let committed = self.user.start_commit(self.after, &self.records);
         if matches!(committed, Err(Error::Journal(journal::Error::Conflict))) && self.user.blobs.journal.is_shared() {
             // Nothing was written, and taking these back is far quicker than loading the user anew.
             self.records.truncate(applied);

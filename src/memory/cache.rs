@@ -10,41 +10,43 @@ use std::{
 };
 
 use lru::LruCache;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
+use strum::EnumCount;
 
-use super::User;
+use super::{MOST_AT_ONCE, User, background::Chore};
 use crate::{journal::UserKey, telemetry::metrics};
 
 /// What even a user with no history takes.
-const SLOT_BYTES: usize = 2_000;
+const SLOT_BYTES: usize = 3_000;
+/// Under any limit, a user with no more than this in records is loaded beside others.
+const SMALL_BYTES: usize = 1 << 20;
 
 pub struct Slot {
     pub key: UserKey,
     /// tokio's lock is fair, which is what keeps a user's requests in order. Only a shared shelf has several readers.
-    pub user: tokio::sync::RwLock<Option<User>>,
-    /// One for each kind of background work, so that a slow model holds up no indexing.
-    pub workers: [Worker; 2],
+    pub user: Arc<tokio::sync::RwLock<Option<User>>>,
+    /// Held by whoever does that kind of background work, so that a slow model holds up no indexing.
+    pub chores: [tokio::sync::Mutex<()>; Chore::COUNT],
     bytes: AtomicUsize,
     /// When it was last known to hold nothing that another pod has erased.
     checked: Mutex<Instant>,
-}
-
-#[derive(Default)]
-pub struct Worker {
-    /// Held by whoever is doing the work.
-    pub running: tokio::sync::Mutex<()>,
-    pub waiting: tokio::sync::Mutex<()>,
 }
 
 pub struct Cache {
     slots: Mutex<LruCache<UserKey, Arc<Slot>>>,
     bytes: AtomicUsize,
     limit: usize,
+    large_load: Mutex<()>,
 }
 
 impl Cache {
     pub fn new(limit: usize) -> Self {
-        Self { slots: Mutex::new(LruCache::unbounded()), bytes: AtomicUsize::new(0), limit }
+        Self { slots: Mutex::new(LruCache::unbounded()), bytes: AtomicUsize::new(0), limit, large_load: Mutex::new(()) }
+    }
+
+    /// Large users are loaded one by one, so that each can push out others before the next comes. It blocks.
+    pub fn turn_to_load(&self, record_bytes: usize) -> Option<MutexGuard<'_, ()>> {
+        (record_bytes > (self.limit / MOST_AT_ONCE).max(SMALL_BYTES)).then(|| self.large_load.lock())
     }
 
     pub fn lease(self: &Arc<Self>, key: &UserKey) -> Lease {
@@ -52,8 +54,8 @@ impl Cache {
             self.bytes.fetch_add(SLOT_BYTES, Relaxed);
             Arc::new(Slot {
                 key: key.clone(),
-                user: None.into(),
-                workers: Default::default(),
+                user: Arc::default(),
+                chores: Default::default(),
                 bytes: 0.into(),
                 checked: Instant::now().into(),
             })

@@ -2,7 +2,7 @@
 
 use std::{ops::Bound, sync::Arc};
 
-use super::{Error, RequestId, User, user::Seen};
+use super::{Error, RequestId, User};
 use crate::{
     documents::{Collection, Document, Synonyms},
     journal::Record,
@@ -16,7 +16,7 @@ impl User {
         documents: Vec<Document>,
         request: Option<RequestId>,
     ) -> Result<Vec<Arc<Document>>, Error> {
-        if !matches!(self.seen(request)?, Seen::Never) {
+        if !self.is_new(request)? {
             return Ok(Vec::new());
         }
         let stored = |document: &Document| self.library.shelf.find(document.key());
@@ -36,7 +36,7 @@ impl User {
     }
 
     pub fn put_synonyms(&mut self, synonyms: Synonyms, request: Option<RequestId>) -> Result<(), Error> {
-        if !matches!(self.seen(request)?, Seen::Never) {
+        if !self.is_new(request)? {
             return Ok(());
         }
         self.record([Record::Synonyms(synonyms)], request)

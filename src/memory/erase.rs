@@ -5,11 +5,7 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
-use super::{
-    Error, RequestId, User,
-    align::likeness,
-    user::{Seen, thread_key},
-};
+use super::{Error, RequestId, User, align::likeness, user::thread_key};
 use crate::{
     documents::DocumentKey,
     journal::{Commit, Receipt, Record, Tombstone},
@@ -102,7 +98,7 @@ struct Chain {
 impl User {
     /// Returns how many messages, facts, names or documents were erased.
     pub fn erase(&mut self, target: Target, request: Option<RequestId>) -> Result<usize, Error> {
-        if !matches!(self.seen(request)?, Seen::Never) {
+        if !self.is_new(request)? {
             return Ok(0);
         }
         let journal = self.read_journal(Revision::default())?;

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{Error, Reference, RequestId, User, user::Seen};
+use super::{Error, Reference, RequestId, User};
 use crate::{
     journal::Record,
     profile::{Claim, Fact, FactId, Origin, Standing},
@@ -27,7 +27,7 @@ impl User {
     pub fn put_fact(&mut self, put: Put, request: Option<RequestId>) -> Result<FactId, Error> {
         let fact = Fact::put(put.claim, put.pinned, put.time, self.revision.next(), put.corrects);
         let id = fact.id;
-        if let Seen::Never = self.seen(request)? {
+        if self.is_new(request)? {
             put.corrects.map(|id| self.current_fact(id, "replaces_fact_id")).transpose()?;
             let is_the_same = |old: Standing| {
                 old.fact.origin == Origin::Caller && old.fact.claim == fact.claim && old.is_pinned == put.pinned
@@ -40,7 +40,7 @@ impl User {
 
     /// The pin keeps the fact's source, so that it is erased with that.
     pub fn pin_fact(&mut self, id: FactId, pinned: bool, request: Option<RequestId>) -> Result<(), Error> {
-        if let Seen::Never = self.seen(request)? {
+        if self.is_new(request)? {
             let old = self.current_fact(id, "fact_id")?;
             let fact =
                 (old.is_pinned != pinned).then(|| Fact { pin: Some(pinned), corrects: None, ..old.fact.clone() });

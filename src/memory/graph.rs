@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use super::{Error, Reference, RequestId, Target, User, user::Seen};
+use super::{Error, Reference, RequestId, Target, User};
 use crate::{
     graph::{self, Edit, Entity, Relation, View},
     journal::Record,
@@ -60,10 +60,7 @@ impl User {
     }
 
     pub fn edit_graph(&mut self, edits: Vec<Edit>, request: Option<RequestId>) -> Result<(), Error> {
-        match self.seen(request)? {
-            Seen::Never => self.record(edits.into_iter().map(Record::Graph), request),
-            _ => Ok(()),
-        }
+        if self.is_new(request)? { self.record(edits.into_iter().map(Record::Graph), request) } else { Ok(()) }
     }
 
     /// With its aliases and relations. Returns whether it was known.

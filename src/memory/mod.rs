@@ -8,6 +8,7 @@ mod background;
 mod cache;
 mod documents;
 mod erase;
+mod error;
 mod expiry;
 mod explain;
 mod extract;
@@ -15,6 +16,7 @@ mod facts;
 mod fork;
 mod graph;
 mod history;
+mod indexing;
 mod originals;
 mod prompt;
 mod read;
@@ -30,6 +32,7 @@ use std::sync::Arc;
 
 pub use append::{Append, Continue};
 pub use erase::Target;
+pub use error::Error;
 pub use explain::{Absence, Explanation, Fate, Question};
 pub use facts::{Period, Put};
 pub use fork::Fork;
@@ -39,71 +42,33 @@ pub use prompt::{Built, Compact, Steering};
 pub use read::{MessageFilter, Reference, Whole};
 pub use search::{Filter, Hit, Search};
 pub use sessions::Overview;
-use tokio::{
-    sync::{Semaphore, SemaphorePermit},
-    task::block_in_place,
-};
+use tokio::{sync::Semaphore, task::block_in_place};
 pub use transfer::Extent;
 pub use user::{RequestId, User};
 
-use self::cache::{Cache, Lease};
+use self::{
+    background::Lines,
+    cache::{Cache, Lease},
+};
 use crate::{
-    journal::{self, Journal, UserKey},
+    journal::{Journal, UserKey},
     models::{Embedder, Llm},
     prompt::Surroundings,
     recall::{Meaning, Weights},
-    session::{Revision, Unreadable},
+    session::Revision,
 };
 
 /// How many requests may wait for one user, so that one user cannot take every place in the server.
 const LONGEST_QUEUE: usize = 256;
-/// How many users are worked on at once. Each takes a thread, and a thread comes to hold about 2 MB.
+/// How many users are worked on at once. Each takes a thread, and memory for its request.
 const MOST_AT_ONCE: usize = 16;
 
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("messages[{index}].id is already the id of a message with another role, name or content in this session")]
-    MessageConflict { index: usize },
-    #[error(
-        "messages[{index}].id belongs to a message on another branch of this session; give it a new id to say it here"
-    )]
-    OnAnotherBranch { index: usize },
-    #[error("{field} names no message of this session")]
-    MessageNotFound { field: &'static str },
-    #[error("request_id was already used for a different request")]
-    RequestConflict,
-    #[error("{field} repeats something that was deleted; send it under a new id to store it again")]
-    Erased { field: &'static str },
-    #[error("new_session_id names a session that already has messages")]
-    SessionExists,
-    #[error("scope.session_id names a session with no messages")]
-    SessionEmpty,
-    #[error("epoch and prompt_number name no prompt of this session, or one that went with something deleted")]
-    PromptNotFound,
-    #[error("from_topic names no topic of this session that has messages")]
-    TopicNotFound,
-    #[error("revision is beyond the newest of this user")]
-    RevisionNotFound,
-    #[error("slots would make the state {bytes} bytes of keys and values; the limit is {}", sessions::STATE_BYTES)]
-    StateTooLarge { bytes: usize },
-    #[error("{field} names no current fact of this user")]
-    FactNotFound { field: &'static str },
-    #[error("{field} names no entity of this user")]
-    EntityNotFound { field: &'static str },
-    #[error("a user of the export has another memory here, or has been forgotten; import them under another id")]
-    UserExists,
-    #[error("{LONGEST_QUEUE} requests for this user are waiting; try again")]
-    Busy,
-    #[error("handle names no original of this user")]
-    HandleNotFound,
-    #[error(transparent)]
-    Malformed(#[from] crate::formats::Malformed),
-    #[error(transparent)]
-    Prompt(#[from] crate::prompt::Error),
-    #[error(transparent)]
-    Journal(#[from] journal::Error),
-    #[error(transparent)]
-    Unreadable(#[from] Unreadable),
+/// How long some work on a loaded user may keep its thread.
+#[derive(Clone, Copy, PartialEq)]
+enum Effort {
+    /// It runs where it is, since freeing the thread for it would take as long.
+    Brief,
+    Unknown,
 }
 
 pub struct Memory {
@@ -113,6 +78,7 @@ pub struct Memory {
     weights: Weights,
     cache: Arc<Cache>,
     places: Semaphore,
+    lines: Lines,
     /// The most that one vector graph may take.
     graph_limit: usize,
 }
@@ -132,6 +98,7 @@ impl Memory {
             weights,
             cache: Arc::new(Cache::new(cache_bytes)),
             places: Semaphore::new(MOST_AT_ONCE),
+            lines: Lines::default(),
             graph_limit: cache_bytes / 2,
         })
     }
@@ -142,11 +109,43 @@ impl Memory {
         key: &UserKey,
         work: impl FnOnce(&mut User) -> Result<T, Error>,
     ) -> Result<T, Error> {
+        self.serve(key, Effort::Unknown, work).await
+    }
+
+    async fn serve<T>(
+        self: &Arc<Self>,
+        key: &UserKey,
+        effort: Effort,
+        work: impl FnOnce(&mut User) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         let lease = self.cache.lease(key);
         if lease.holders() > LONGEST_QUEUE {
             return Err(Error::Busy);
         }
-        let (result, chores) = self.current(&lease, |user| (work(user), self.chores(user))).await?;
+        let mut landing = None;
+        let work = |user: &mut User| {
+            let result = work(user);
+            landing = user.landing.take();
+            (result, self.chores(user))
+        };
+        let mut slot = lease.user.clone().write_owned().await;
+        let is_at_hand = !self.is_shared() && slot.as_ref().is_some_and(|user| self.has_its_vectors(user));
+        let done = if effort == Effort::Brief && is_at_hand {
+            self.loaded(&lease, &mut slot, work)
+        } else {
+            self.at_a_place(key, || self.caught_up(&lease, &mut slot, work)).await
+        };
+        if let Some(landing) = landing {
+            // A task of its own keeps the user locked until then, also if the caller hangs up.
+            let lease = self.cache.lease(key);
+            let landed = tokio::spawn(async move {
+                let landed = landing.await.inspect_err(|_| *slot = None);
+                drop((slot, lease));
+                landed
+            });
+            landed.await.map_err(|_| crate::journal::Error::Failed("the server is stopping".into()))??;
+        }
+        let (result, chores) = done?;
         self.work_in_background(key, chores);
         result
     }
@@ -173,24 +172,28 @@ impl Memory {
         }
     }
 
-    /// Waiting for the lock and a place holds no thread. `work` awaits nothing, so a caller that hangs up cannot
-    /// stop it between the journal's write and the change in memory.
+    /// For background work, which never [starts a commit](User::start_commit) that it does not finish.
     async fn current<T>(&self, lease: &Lease, work: impl FnOnce(&mut User) -> T) -> Result<T, Error> {
         let mut slot = lease.user.write().await;
-        let _place = self.place(&lease.key).await;
-        block_in_place(|| self.caught_up(lease, &mut slot, work))
+        self.at_a_place(&lease.key, || self.caught_up(lease, &mut slot, work)).await
     }
 
     /// As [`Self::current`], for work that loses nothing by missing what other pods have written.
     async fn locked<T>(&self, lease: &Lease, work: impl FnOnce(&mut User) -> T) -> Result<T, Error> {
         let mut slot = lease.user.write().await;
-        let _place = self.place(&lease.key).await;
-        block_in_place(|| self.loaded(lease, &mut slot, work))
+        self.at_a_place(&lease.key, || self.loaded(lease, &mut slot, work)).await
     }
 
-    /// A shelf needs none, since those who have a place may be waiting for its lock.
-    async fn place(&self, key: &UserKey) -> Option<SemaphorePermit<'_>> {
-        if key.user.is_empty() { None } else { self.places.acquire().await.ok() }
+    /// Waiting for a place holds no thread. `work` awaits nothing, so a caller that hangs up cannot stop it between
+    /// the journal's write and the change in memory.
+    async fn at_a_place<T>(&self, key: &UserKey, work: impl FnOnce() -> T) -> T {
+        // A shelf needs none, since those who have a place may be waiting for its lock.
+        let _place = if key.user.is_empty() { None } else { self.places.acquire().await.ok() };
+        block_in_place(work)
+    }
+
+    fn has_its_vectors(&self, user: &User) -> bool {
+        user.model.is_some() || self.embedder.model().is_none()
     }
 
     fn caught_up<T>(
@@ -211,12 +214,13 @@ impl Memory {
     }
 
     fn loaded<T>(&self, lease: &Lease, slot: &mut Option<User>, work: impl FnOnce(&mut User) -> T) -> Result<T, Error> {
-        let load = || User::load(self.journal.clone(), lease.key.clone()).inspect(|_| lease.mark_checked());
+        let load =
+            || User::load(self.journal.clone(), lease.key.clone(), &self.cache).inspect(|_| lease.mark_checked());
         // Taken out, so that a panic leaves no half-changed user behind.
         let mut user = slot.take().map_or_else(load, Ok)?;
         *user.blobs.failure.get_mut() = None;
-        if let Some(model) = self.embedder.model().filter(|_| user.model.is_none()) {
-            user.model = Some(model);
+        if !self.has_its_vectors(&user) {
+            user.model = self.embedder.model();
             user.load_vectors(Revision::default())?;
         }
         let result = work(&mut user);
@@ -231,7 +235,7 @@ impl Memory {
         let lease = self.cache.lease(key);
         let slot = lease.user.blocking_read();
         let (result, chores) = match slot.as_ref() {
-            Some(user) if (user.model.is_some() || self.embedder.model().is_none()) && user.is_current()? => {
+            Some(user) if self.has_its_vectors(user) && user.is_current()? => {
                 lease.mark_checked();
                 let result = work(user);
                 user.blobs.check_reachable()?;

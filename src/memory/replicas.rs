@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use tokio::{task::block_in_place, time::sleep};
 
-use super::{Error, Lease, Memory, User, background::EMBEDDING_BATCH, user::Blobs};
+use super::{Error, Lease, Memory, User, indexing::EMBEDDING_BATCH, user::Blobs};
 use crate::{
     journal::{self, Duty, Record, Since, UserKey},
     session::Revision,
@@ -43,14 +43,16 @@ impl User {
         Ok(())
     }
 
-    /// Loads the vectors that other pods have made meanwhile, and returns how many are still missing.
-    fn borrow_vectors(&mut self) -> Result<usize, Error> {
-        let missing =
-            |user: &Self| Vec::from_iter(user.corpora().flat_map(|(_, it)| it.unembedded()).map(|(source, _)| source));
-        if let Some(oldest) = missing(self).into_iter().min() {
+    /// Loads the vectors that other pods have made meanwhile. Returns whether over `few` are still missing.
+    fn borrow_vectors(&mut self, few: usize) -> Result<bool, Error> {
+        if let Some(oldest) = self.unembedded().min() {
             self.load_vectors(Revision(oldest.0 - 1))?;
         }
-        Ok(missing(self).len())
+        Ok(self.unembedded().nth(few).is_some())
+    }
+
+    fn unembedded(&self) -> impl Iterator<Item = Revision> {
+        self.corpora().flat_map(|(_, corpus)| corpus.unembedded()).map(|(source, _)| source)
     }
 
     /// Much that reads a blob goes on without it, which is right only if it is lost for good.
@@ -116,29 +118,34 @@ impl Memory {
         result.map(|()| true)
     }
 
-    /// A few passages are not worth the two writes that a claim takes.
-    pub(super) async fn index_once(&self, lease: &Lease) -> Result<(), Error> {
-        while self.is_shared()
-            && self.embedder.is_on()
-            && self.locked(lease, User::borrow_vectors).await?? > EMBEDDING_BATCH
-        {
-            if self.on_duty(&lease.key, Duty::Embed, Duration::ZERO, self.clear_backlog(lease)).await? {
-                return Ok(());
+    /// While another pod has the duty, waits for it, since its work leaves less to do. Returns whether this pod did it.
+    async fn in_turn<F: Future<Output = Result<(), Error>>>(
+        &self,
+        lease: &Lease,
+        duty: Duty,
+        is_due: impl Fn(&mut User) -> Result<bool, Error>,
+        work: impl Fn() -> F,
+    ) -> Result<bool, Error> {
+        while self.locked(lease, &is_due).await?? {
+            if self.on_duty(&lease.key, duty, Duration::ZERO, work()).await? {
+                return Ok(true);
             }
             sleep(CLAIM_POLL).await;
         }
-        self.clear_backlog(lease).await
+        Ok(false)
     }
 
-    /// Waits for another pod that is asking the model about this user, whose answers then leave less to ask.
-    pub(super) async fn ask_model(&self, lease: &Lease) -> Result<(), Error> {
-        let has_questions = |user: &mut User| self.has_questions(user);
-        let ask = async || self.write_summaries(lease).await.and(self.extract_facts(lease).await);
-        while self.locked(lease, has_questions).await?
-            && !self.on_duty(&lease.key, Duty::AskModel, Duration::ZERO, ask()).await?
-        {
-            sleep(CLAIM_POLL).await;
+    /// A few passages are not worth the two writes that a claim takes.
+    pub(super) async fn embed_once(&self, lease: &Lease) -> Result<(), Error> {
+        let (lacks_many, work) = (|user: &mut User| user.borrow_vectors(EMBEDDING_BATCH), || self.make_vectors(lease));
+        if self.is_shared() && self.embedder.is_on() && self.in_turn(lease, Duty::Embed, lacks_many, work).await? {
+            return Ok(());
         }
-        Ok(())
+        work().await
+    }
+
+    pub(super) async fn ask_model(&self, lease: &Lease) -> Result<(), Error> {
+        let ask = || async { self.write_summaries(lease).await.and(self.extract_facts(lease).await) };
+        self.in_turn(lease, Duty::AskModel, |user| Ok(self.has_questions(user)), ask).await.map(drop)
     }
 }

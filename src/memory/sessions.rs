@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Error, RequestId, User, user::Seen};
+use super::{Error, RequestId, User};
 use crate::{
     journal::Record,
     prompt::{Control, Controls, Slot, Slots},
@@ -75,8 +75,7 @@ impl User {
         request: Option<RequestId>,
     ) -> Result<(), Error> {
         let is_known = self.transcript.session(session).is_some() || self.controls.contains_key(session);
-        let is_new = matches!(self.seen(request)?, Seen::Never);
-        if is_known && is_new { self.control(session, Control::Ended { time }, request) } else { Ok(()) }
+        if self.is_new(request)? && is_known { self.control(session, Control::Ended { time }, request) } else { Ok(()) }
     }
 
     pub fn state(&self, session: &str) -> Arc<Slots> {
@@ -90,7 +89,7 @@ impl User {
         changes: Vec<(String, Option<Slot>)>,
         request: Option<RequestId>,
     ) -> Result<Arc<Slots>, Error> {
-        if let Seen::Never = self.seen(request)? {
+        if self.is_new(request)? {
             let mut slots = Arc::unwrap_or_clone(self.state(session));
             for (key, slot) in changes {
                 match slot {
@@ -118,7 +117,7 @@ impl User {
         into: &Topic,
         request: Option<RequestId>,
     ) -> Result<(), Error> {
-        if !matches!(self.seen(request)?, Seen::Never) {
+        if !self.is_new(request)? {
             return Ok(());
         }
         let [from, into] = [from, into].map(|topic| self.transcript.thread(session, Some(topic)));
@@ -138,7 +137,7 @@ impl User {
         revision: Revision,
         request: Option<RequestId>,
     ) -> Result<(), Error> {
-        if !matches!(self.seen(request)?, Seen::Never) {
+        if !self.is_new(request)? {
             return Ok(());
         }
         if revision > self.revision {

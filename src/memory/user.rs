@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
+use tracing::Instrument;
 
-use super::{Error, align::Resent};
+use super::{Error, align::Resent, cache::Cache};
 use crate::{
     graph::Graph,
-    journal::{self, Commit, Journal, Receipt, Record, Stamp, Tombstone, UserKey},
+    journal::{self, Commit, Journal, Landing, Receipt, Record, Stamp, Tombstone, UserKey},
     models::Model,
     profile::Profile,
     prompt::{Control, Controls, Due, Epoch, Library, Recollection, Surroundings, is_section},
@@ -20,7 +21,7 @@ use crate::{
 /// A larger body is a blob, and is read only when it is needed.
 const INLINE_BYTES: usize = 16 << 10;
 /// The bookkeeping around a record, by estimate.
-const RECORD_BYTES: usize = 500;
+const RECORD_BYTES: usize = 700;
 
 /// A caller's name for a request, and a fingerprint of what the request said.
 #[derive(Clone, Copy, Debug)]
@@ -91,13 +92,15 @@ pub struct User {
     record_bytes: usize,
     /// Whether the journal may say something else, so that this must be loaded anew.
     pub(super) is_stale: bool,
+    /// The request's commit, which is applied here already. Nothing is answered or done before it has landed.
+    pub(super) landing: Option<Landing>,
     /// The model whose vectors have been loaded.
     pub(super) model: Option<Arc<Model>>,
 }
 
 impl User {
     #[tracing::instrument(name = "journal.load", skip_all)]
-    pub(super) fn load(journal: Arc<dyn Journal>, key: UserKey) -> Result<Self, Error> {
+    pub(super) fn load(journal: Arc<dyn Journal>, key: UserKey, cache: &Cache) -> Result<Self, Error> {
         let mut user = Self {
             blobs: Blobs { journal, key, unwritten: HashMap::default(), failure: None.into() },
             revision: Revision::default(),
@@ -120,9 +123,11 @@ impl User {
             has_cited_documents: false,
             record_bytes: 0,
             is_stale: false,
+            landing: None,
             model: None,
         };
         let records = user.read_journal(Revision::default())?;
+        let _turn = cache.turn_to_load(records.iter().map(|(_, record)| weight(record)).sum());
         for (revision, record) in &records {
             if let Record::Tombstone(tombstone) = record {
                 tombstone.graph.iter().for_each(|&deleted| user.graph.keep_out(deleted, *revision));
@@ -168,6 +173,11 @@ impl User {
         }
     }
 
+    /// False for a retry.
+    pub(super) fn is_new(&self, request: Option<RequestId>) -> Result<bool, Error> {
+        Ok(matches!(self.seen(request)?, Seen::Never))
+    }
+
     /// Whether `text` is a section of an earlier prompt, come back without its id.
     pub(super) fn has_shown(&self, text: &str) -> bool {
         is_section(text) && self.sections.contains(&Digest::of([text]))
@@ -205,12 +215,28 @@ impl User {
         &mut self,
         after: Revision,
         records: &[Record],
+        replaced: Vec<Revision>,
+    ) -> Result<(), Error> {
+        self.commit_by(after, records, replaced, |journal, key, commit| journal.commit(key, commit).map(|()| None))
+    }
+
+    /// As [`Self::commit_replacing`], for the last step of a request: it need not wait for the disk.
+    pub(super) fn start_commit(&mut self, after: Revision, records: &[Record]) -> Result<(), Error> {
+        self.commit_by(after, records, Vec::new(), |journal, key, commit| journal.start_commit(key, commit))
+    }
+
+    fn commit_by(
+        &mut self,
+        after: Revision,
+        records: &[Record],
         mut replaced: Vec<Revision>,
+        write: impl FnOnce(&dyn Journal, &UserKey, &Commit) -> Result<Option<Landing>, journal::Error>,
     ) -> Result<(), Error> {
         if records.is_empty() {
             return Ok(());
         }
-        let _span = tracing::info_span!("journal.commit", records = records.len()).entered();
+        let span = tracing::info_span!("journal.commit", records = records.len());
+        let _entered = span.enter();
         // A failure from here on leaves memory and journal apart.
         self.is_stale = true;
         self.blobs.check_reachable()?;
@@ -218,7 +244,8 @@ impl User {
         replaced.sort_unstable();
         let stamp = fastrand::i64(..);
         let commit = Commit { after, stamp, records, blobs, erased_records: replaced, ..Commit::default() };
-        self.blobs.journal.commit(&self.blobs.key, &commit)?;
+        let landing = write(&*self.blobs.journal, &self.blobs.key, &commit)?;
+        self.landing = landing.map(|landing| Box::pin(landing.instrument(span.clone())) as Landing);
         for record in &records[(self.revision.0 - after.0) as usize..] {
             self.apply(self.revision.next(), record)?;
         }

@@ -275,7 +275,8 @@ impl<'a, S: Copy + Ord> Field<'a, S> {
             let terms = index.terms(seed);
             terms
                 .iter()
-                .unique()
+                .sorted_unstable()
+                .dedup()
                 .for_each(|&term| *shared.entry(term).or_default() += share / (terms.len() as f32 + 10.0).sqrt());
         }
         shared.retain(|term, _| !self.query.has_all(&[*term]));

@@ -133,7 +133,10 @@ impl Voice {
 
 impl<S: Copy + Ord> Corpus<S> {
     pub fn bytes(&self) -> usize {
-        self.index.bytes() + self.vectors.bytes() + size_of_val(&self.passages[..]) + size_of_val(&self.turns[..])
+        self.index.bytes()
+            + self.vectors.bytes()
+            + self.passages.capacity() * size_of::<Passage>()
+            + self.turns.capacity() * size_of::<Turn<S>>()
     }
 
     pub fn len(&self) -> usize {

@@ -7,6 +7,9 @@ use crate::text::Term;
 
 const SATURATION: f32 = 0.9;
 const LENGTH_WEIGHT: f32 = 0.5;
+/// With the room that tables and lists keep for growing.
+const TERM_BYTES: usize = 38;
+const POSTING_BYTES: usize = 11;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Posting {
@@ -28,7 +31,9 @@ impl Index {
     }
 
     pub fn bytes(&self) -> usize {
-        self.postings.capacity() * 32 + self.terms.len() * (size_of::<Term>() + size_of::<Posting>())
+        self.postings.capacity() * TERM_BYTES
+            + self.terms.capacity() * size_of::<Term>()
+            + self.terms.len() * POSTING_BYTES
     }
 
     /// Adds the next passage. For each distinct term, `met` is told the passages that had it before.

@@ -1,6 +1,11 @@
-//! What no request can beat: a health check on its connection, an fsync, and the embedding of a query.
+//! What no request can beat: a health check on its connection, an fsync, and the embedding of a query. And what no
+//! start can: loading the tokenizer and the model, and sled's own open.
 
-use std::{os::unix::fs::FileExt, sync::Arc};
+use std::{
+    os::unix::fs::FileExt,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use serde_json::json;
 use tokio::task::block_in_place;
@@ -11,15 +16,36 @@ use super::{
     server::Server,
     timing::{Timing, timed},
 };
-use crate::models::{Embedder, EmbedderArgs};
+use crate::{
+    models::{Embedder, EmbedderArgs},
+    text::Encoding,
+};
 
-pub struct Floor(Arc<Embedder>);
+pub struct Floor {
+    embedder: Arc<Embedder>,
+    loading: Duration,
+}
 
 impl Floor {
     pub async fn new(args: &EmbedderArgs) -> anyhow::Result<Self> {
+        let began = Instant::now();
+        Encoding::default().load();
         let embedder = Embedder::start(args)?;
         embedder.settled().await;
-        Ok(Self(embedder))
+        Ok(Self { embedder, loading: began.elapsed() })
+    }
+
+    pub fn has_model(&self) -> bool {
+        self.embedder.is_on()
+    }
+
+    pub fn measure_start(&self, server: Server, health: f64) -> anyhow::Result<()> {
+        Timing::in_turn(vec![self.loading]).print("floor: loading the tokenizer and the model", health)?;
+        let directory = server.stop();
+        let mut folders = directory.path().read_dir()?.flatten().map(|entry| entry.path());
+        let Some(store) = folders.find(|folder| folder.join("db").is_file()) else { return Ok(()) };
+        let (opened, took) = timed(|| sled::open(store));
+        Timing::in_turn(vec![opened.map(|_| took)?]).print("floor: sled's own open, after a kill", health)
     }
 
     /// Returns the median of a health check over gRPC.
@@ -40,7 +66,7 @@ impl Floor {
         };
         Timing::of(calls, sync).await?.print("floor: an fsync", health)?;
 
-        if let Some(model) = self.0.model().filter(|model| model.reads(person.question(0))) {
+        if let Some(model) = self.embedder.model().filter(|model| model.reads(person.question(0))) {
             let embed = async |number| Ok(timed(|| block_in_place(|| model.embed_query(person.question(number)))).1);
             Timing::of(calls, embed).await?.print("floor: a query embedding", health)?;
         }

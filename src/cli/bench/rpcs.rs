@@ -91,6 +91,11 @@ impl Person {
         caller.grpc("WaitUntilIdle", json!({ "scope": self.scope("") })).await.map(drop)
     }
 
+    pub async fn append(&self, caller: &Caller, number: u32) -> anyhow::Result<Duration> {
+        let message = json!({ "role": "ROLE_USER", "content": self.question(number) });
+        Ok(caller.grpc("AppendMessages", json!({ "scope": self.scope("writing"), "messages": [message] })).await?.took)
+    }
+
     /// A prompt that recalls, and stores nothing.
     pub async fn preview(&self, caller: &Caller, number: u32) -> anyhow::Result<Duration> {
         let message = json!({ "role": "ROLE_USER", "content": self.question(number) });

@@ -41,11 +41,33 @@ impl Server {
 
     /// Kills it, and returns how long it took to serve again.
     pub async fn restart(&mut self) -> anyhow::Result<Duration> {
+        self.restart_with(self.flags.clone()).await
+    }
+
+    /// Until the next restart.
+    pub async fn restart_with_embedder(&mut self, url: &str) -> anyhow::Result<Duration> {
+        let (mut own, mut flags) = (self.flags.iter(), vec![format!("--embedder={url}")]);
+        while let Some(flag) = own.next() {
+            if !flag.starts_with("--embedder") {
+                flags.push(flag.clone());
+            } else if !flag.contains('=') {
+                own.next();
+            }
+        }
+        self.restart_with(flags).await
+    }
+
+    async fn restart_with(&mut self, flags: Vec<String>) -> anyhow::Result<Duration> {
         self.process.0.kill().and_then(|()| self.process.0.wait())?;
-        let (served, took) = timed(|| block_in_place(|| serve(self.directory.path(), &self.flags)));
+        let (served, took) = timed(|| block_in_place(|| serve(self.directory.path(), &flags)));
         let (process, address) = served?;
         (self.process, self.caller) = (process, Caller::connect(&address).await?);
         Ok(took)
+    }
+
+    /// Kills it, and hands over its data.
+    pub fn stop(self) -> TempDir {
+        self.directory
     }
 
     pub fn directory(&self) -> &Path {

@@ -22,7 +22,7 @@ pub const FORMAT_FILE: &str = "FORMAT";
 const FORMAT: &str = "1";
 const SYNCED_FILE: &str = "SYNCED";
 /// Users are cached above the journal, so sled's own cache only needs to hold the pages being written.
-const SLED_CACHE_BYTES: u64 = 16 << 20;
+const SLED_CACHE_BYTES: u64 = 4 << 20;
 /// A lock can outlive its owner for a moment: a killed process, or sled's threads after a drop.
 const LOCK_TRIES: u32 = 40;
 const LOCK_PAUSE: Duration = Duration::from_millis(25);

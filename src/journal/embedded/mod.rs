@@ -23,7 +23,7 @@ use self::{
     sweep::Sweep,
     writer::{Change, Floor, Write, Writer},
 };
-use super::{Commit, Error, Journal, Record, StoredVector, UserKey, record};
+use super::{Commit, Error, Journal, Landing, Record, StoredVector, UserKey, record};
 use crate::{
     session::{Body, Revision},
     text::Digest,
@@ -62,6 +62,27 @@ impl Embedded {
         let journal = Self { writer, store, _directory: directory };
         journal.sweep(keys::SWEEP_MARKS)?;
         Ok(journal)
+    }
+
+    fn write(&self, keys: &Keys, commit: &Commit, additions: Vec<Change>) -> Result<(), Error> {
+        let condemned = commit.erases().then(|| erasures(keys, commit).mark(keys));
+        // Only a commit that adds nothing but its tombstone may dig into the free space that is held back.
+        let floor =
+            if matches!(commit.records.first(), Some(Record::Tombstone(_))) { Floor::Lowered } else { Floor::Full };
+        let finish = |mut changes: Vec<Change>, must_be_empty| {
+            changes.extend(condemned.into_iter().flatten());
+            self.writer.write(Write { changes, must_be_empty, sync: true, floor })
+        };
+        let is_staged = additions.len() > SLICE_KEYS;
+        let result = if is_staged {
+            self.stage(keys, commit, additions, floor).and_then(|unmark| finish(unmark, None))
+        } else {
+            finish(additions, Some(keys.records_after(commit.after)))
+        };
+        if commit.erases() || (is_staged && result.is_err()) {
+            self.sweep(&keys.sweep_mark())?;
+        }
+        result
     }
 
     /// Stages `changes` in slices under a mark that says how to take them back.
@@ -106,36 +127,17 @@ impl Journal for Embedded {
 
     fn commit(&self, user: &UserKey, commit: &Commit) -> Result<(), Error> {
         let keys = Keys::of(user);
-        let mut changes = Vec::new();
-        for &(digest, body) in &commit.blobs {
-            changes.extend(keys::chunks(keys.blob(digest), &record::encode_blob(body)));
+        self.write(&keys, commit, additions(&keys, commit))
+    }
+
+    fn start_commit(&self, user: &UserKey, commit: &Commit) -> Result<Option<Landing>, Error> {
+        let keys = Keys::of(user);
+        let changes = additions(&keys, commit);
+        if changes.len() > SLICE_KEYS || commit.erases() {
+            return self.write(&keys, commit, changes).map(|()| None);
         }
-        for (revision, record) in commit.numbered() {
-            changes.extend(keys::chunks(keys.record(revision), &record::encode(record)));
-        }
-        let erased_records = commit.erased_records.iter().map(|&it| keys.record(it)..keys.record(it.next()));
-        let vectors = commit.erased_records.iter().chain(&commit.erased_vectors);
-        let erased_vectors = vectors.map(|&it| keys.vectors_of(it)..keys.vectors_of(it.next()));
-        let erased_blobs = commit.erased_blobs.iter().map(|&digest| keys::under(keys.blob(digest)));
-        let erases = commit.erases();
-        let condemned = erases.then(|| Sweep::of(erased_records.chain(erased_vectors).chain(erased_blobs)).mark(&keys));
-        // Only a commit that adds nothing but its tombstone may dig into the free space that is held back.
-        let floor =
-            if matches!(commit.records.first(), Some(Record::Tombstone(_))) { Floor::Lowered } else { Floor::Full };
-        let finish = |mut changes: Vec<Change>, must_be_empty| {
-            changes.extend(condemned.into_iter().flatten());
-            self.writer.write(Write { changes, must_be_empty, sync: true, floor })
-        };
-        let is_staged = changes.len() > SLICE_KEYS;
-        let result = if is_staged {
-            self.stage(&keys, commit, changes, floor).and_then(|unmark| finish(unmark, None))
-        } else {
-            finish(changes, Some(keys.records_after(commit.after)))
-        };
-        if erases || (is_staged && result.is_err()) {
-            self.sweep(&keys.sweep_mark())?;
-        }
-        result
+        let must_be_empty = Some(keys.records_after(commit.after));
+        Ok(Some(self.writer.start_write(Write { changes, must_be_empty, sync: true, floor: Floor::Full })))
     }
 
     fn purge(&self) -> Result<(), Error> {
@@ -165,6 +167,25 @@ impl Journal for Embedded {
         }
         self.writer.write(Write { changes, ..Write::default() })
     }
+}
+
+fn additions(keys: &Keys, commit: &Commit) -> Vec<Change> {
+    let mut changes = Vec::new();
+    for &(digest, body) in &commit.blobs {
+        changes.extend(keys::chunks(keys.blob(digest), &record::encode_blob(body)));
+    }
+    for (revision, record) in commit.numbered() {
+        changes.extend(keys::chunks(keys.record(revision), &record::encode(record)));
+    }
+    changes
+}
+
+fn erasures(keys: &Keys, commit: &Commit) -> Sweep {
+    let records = commit.erased_records.iter().map(|&it| keys.record(it)..keys.record(it.next()));
+    let sources = commit.erased_records.iter().chain(&commit.erased_vectors);
+    let vectors = sources.map(|&it| keys.vectors_of(it)..keys.vectors_of(it.next()));
+    let blobs = commit.erased_blobs.iter().map(|&digest| keys::under(keys.blob(digest)));
+    Sweep::of(records.chain(vectors).chain(blobs))
 }
 
 fn unreadable(error: sled::Error) -> Error {

@@ -6,7 +6,7 @@ use std::{
     ops::Range,
     sync::{
         Arc,
-        mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender},
+        mpsc::{self, Receiver, RecvTimeoutError, Sender},
     },
     thread::JoinHandle,
     time::{Duration, Instant},
@@ -14,6 +14,7 @@ use std::{
 
 use parking_lot::RwLock;
 use sled::IVec;
+use tokio::{sync::oneshot, time::timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::{
@@ -22,7 +23,7 @@ use super::{
     keys::{PURGE_DUE, SYNCS},
     purge::Purge,
 };
-use crate::journal::Error;
+use crate::journal::{Error, Landing};
 
 const MAX_GROUP: usize = 256;
 /// sled's flush can hang for good after an I/O error that only its own threads saw.
@@ -57,7 +58,7 @@ pub struct Write {
     pub floor: Floor,
 }
 
-type Answer = SyncSender<Result<(), Error>>;
+type Answer = Box<dyn FnOnce(Result<(), Error>) + Send>;
 
 enum Job {
     Write(Write, Answer),
@@ -65,7 +66,7 @@ enum Job {
 }
 
 pub struct Writer {
-    /// Unbounded, but each sender waits for its answer, so it holds one job for each blocked thread at most.
+    /// Unbounded, but each sender waits for its answer, so it holds one job for each running request at most.
     running: Option<(Sender<Job>, JoinHandle<()>)>,
     failed: CancellationToken,
 }
@@ -111,19 +112,35 @@ impl Writer {
     /// It takes as long as the store is large, so it has no deadline.
     pub fn purge(&self) -> Result<(), Error> {
         let (answer, answered) = mpsc::sync_channel(1);
-        let sent = self.running.as_ref().and_then(|(jobs, _)| jobs.send(Job::Purge(answer)).ok());
-        sent.and_then(|()| answered.recv().ok())
-            .unwrap_or_else(|| Err(Error::Failed("a purge did not complete".into())))
+        self.send(Job::Purge(Box::new(move |outcome| drop(answer.send(outcome)))));
+        answered.recv().unwrap_or_else(|_| Err(Error::Failed("a purge did not complete".into())))
     }
 
     pub fn write(&self, write: Write) -> Result<(), Error> {
         let (answer, answered) = mpsc::sync_channel(1);
-        let sent = self.running.as_ref().and_then(|(jobs, _)| jobs.send(Job::Write(write, answer)).ok());
-        sent.and_then(|()| answered.recv_timeout(STALLED_AFTER).ok()).unwrap_or_else(|| {
-            self.fail();
-            Err(Error::Failed("a write did not complete".into()))
+        self.send(Job::Write(write, Box::new(move |outcome| drop(answer.send(outcome)))));
+        answered.recv_timeout(STALLED_AFTER).unwrap_or_else(|_| Err(stalled(&self.failed)))
+    }
+
+    pub fn start_write(&self, write: Write) -> Landing {
+        let ((answer, answered), failed) = (oneshot::channel(), self.failed.clone());
+        self.send(Job::Write(write, Box::new(move |outcome| drop(answer.send(outcome)))));
+        Box::pin(async move {
+            timeout(STALLED_AFTER, answered).await.ok().and_then(Result::ok).unwrap_or_else(|| Err(stalled(&failed)))
         })
     }
+
+    /// If the thread has ended, the job is dropped, which its sender sees.
+    fn send(&self, job: Job) {
+        if let Some((jobs, _)) = &self.running {
+            let _ = jobs.send(job);
+        }
+    }
+}
+
+fn stalled(failed: &CancellationToken) -> Error {
+    failed.cancel();
+    Error::Failed("a write did not complete".into())
 }
 
 impl Drop for Writer {
@@ -190,7 +207,7 @@ impl Worker {
             if outcome.is_ok() && write.sync {
                 waiting.push(answer);
             } else {
-                let _ = answer.send(outcome);
+                answer(outcome);
             }
         }
         if !waiting.is_empty() {
@@ -270,7 +287,5 @@ impl Worker {
 }
 
 fn answer_all(waiting: &mut Vec<Answer>, outcome: Result<(), Error>) {
-    for answer in waiting.drain(..) {
-        let _ = answer.send(outcome.clone());
-    }
+    waiting.drain(..).for_each(|answer| answer(outcome.clone()));
 }

@@ -14,10 +14,11 @@ impl Best {
         Self { k, found: Vec::new(), floor: f32::NEG_INFINITY }
     }
 
+    pub fn may_take(&self, score: f32) -> bool {
+        score >= self.floor
+    }
+
     pub fn offer(&mut self, id: u32, score: f32) {
-        if score < self.floor {
-            return;
-        }
         self.found.push((id, score));
         if self.found.len() > self.k.saturating_mul(2) {
             self.floor = self.found.select_nth_unstable_by(self.k, best_first).1.1;

@@ -138,8 +138,12 @@ impl Vectors {
     ) -> Vec<(u32, f32)> {
         let mut best = Best::new(k);
         for row in rows {
-            if let Some(id) = self.admitted(row, admits) {
-                best.offer(id, self.rows.get(row).cosine(query.view()));
+            let cosine = self.rows.get(row).cosine(query.view());
+            // Asking `admits` takes longer than a cosine.
+            if best.may_take(cosine)
+                && let Some(id) = self.admitted(row, admits)
+            {
+                best.offer(id, cosine);
             }
         }
         best.into_sorted()
