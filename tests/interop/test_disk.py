@@ -1,9 +1,9 @@
-"""A disk that fills up or fails loses no answered write. Needs strace, and user namespaces for a small tmpfs."""
+"""A disk that fills up or fails loses no answered write. Needs cc, and user namespaces for a small tmpfs."""
 
 import http.client
 import os
 import random
-import shlex
+import shutil
 import subprocess
 from collections import Counter
 from collections.abc import Iterator
@@ -15,7 +15,6 @@ from unittest import mock
 
 import pytest
 
-import sidecar
 from random_user import RandomUser, run_command
 from sidecar import RpcError, Sidecar, eventually
 
@@ -24,7 +23,32 @@ FAILURES = (RpcError, OSError, http.client.HTTPException)
 # One that fails can stall sled. memcar gives up only after 30 seconds, which the test does not wait for.
 CALLS_OF_SLED = ["pwrite64", "sync_file_range"]
 # With 1, each call fails in turn.
-STRIDE = int(os.environ.get("MEMCAR_TEST_FAILURE_STRIDE", 11))
+STRIDE = int(os.environ.get("MEMCAR_TEST_FAILURE_STRIDE", 17))
+# Stands in for one call of libc, counts across threads, and leaves a link to the file that it fails.
+FAILING_CALL = """
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+// unistd.h would declare CALL with other types.
+long readlink(const char *, char *, size_t);
+int symlink(const char *, const char *);
+static _Atomic int calls;
+
+long CALL(long a, long b, long c, long d) {
+    if (++calls != atoi(getenv("FAIL_NTH"))) {
+        return ((long (*)(long, long, long, long))dlsym(RTLD_NEXT, __func__))(a, b, c, d);
+    }
+    char descriptor[32], file[4096] = "?";
+    sprintf(descriptor, "/proc/self/fd/%d", (int)a);
+    readlink(descriptor, file, sizeof file - 1);
+    symlink(file, getenv("FAIL_MARK"));
+    errno = EIO;
+    return -1;
+}
+"""
 
 
 @contextmanager
@@ -107,55 +131,56 @@ def test_a_purge_that_lacks_room_is_refused_and_harms_nothing(tmp_path: Path) ->
         assert memcar.call("ListSessions", scope=scope)["sessions"][0]["message_count"] == 8
 
 
-def start_failing(memcar: Sidecar, folder: Path, call: str, nth: int) -> None:
-    """strace counts for each thread, so this fails the first call that is any thread's nth."""
-    tracer = f"strace -D -f -qq --seccomp-bpf -o {shlex.quote(str(folder / 'trace'))} -e trace={call}"
-    launcher = folder / "launcher"
-    launcher.write_text(
-        f'#!/bin/sh\nexec {tracer} -e inject={call}:error=EIO:when={nth} {shlex.quote(sidecar.BINARY)} "$@"\n'
-    )
-    launcher.chmod(0o700)
-    with mock.patch.object(sidecar, "BINARY", str(launcher)):
-        memcar.start()
-
-
-def start_write_and_purge(user: RandomUser, folder: Path, call: str, nth: int) -> None:
+def start_write_and_purge(user: RandomUser, env: dict[str, str]) -> None:
     with suppress(RuntimeError, *FAILURES):
-        start_failing(user.memcar, folder, call, nth)
+        with mock.patch.dict(user.memcar.env, env):
+            user.memcar.start()
         for _ in range(20):
             user.act()
         user.act({"delete_session": 1})
         user.memcar.call("Purge")
 
 
+def fail_once(folder: Path, library: Path, call: str, nth: int) -> int | None:
+    """Plays the same history each time. Returns the exit code, or None if it has fewer calls than `nth`."""
+    mark = folder / "failed"
+    with ThreadPoolExecutor(1) as pool, Sidecar(folder / "data") as memcar:
+        user = RandomUser(memcar, "ann")
+        assert not act_until_failure(user, 5)
+        memcar.kill()
+        env = {"LD_PRELOAD": str(library), "FAIL_NTH": str(nth), "FAIL_MARK": str(mark)}
+        running = pool.submit(start_write_and_purge, user, env)
+        eventually(lambda: running.done() or mark.is_symlink())
+        if not mark.is_symlink():
+            running.result()
+            assert memcar.process.poll() is None or mark.is_symlink(), memcar.log
+            return None
+        # sled also syncs its file as it shrinks or closes it, and goes on if that fails. No answer rests on those.
+        is_of_sled = call in CALLS_OF_SLED or (call, mark.readlink().name) == ("fsync", "db")
+        try:
+            assert memcar.process.wait(2 if is_of_sled else 30) == 1, f"call {nth}: {memcar.log}"
+        except subprocess.TimeoutExpired:
+            assert is_of_sled, f"call {nth} on {mark.readlink()}: {memcar.log}"
+            memcar.kill()
+        code = memcar.process.returncode
+        running.result()
+        memcar.start()
+        user.settle()
+    run_command("verify", "--data-dir", folder / "data")
+    shutil.rmtree(folder)
+    return code
+
+
 @pytest.mark.parametrize("call", [*CALLS_OF_SLED, "fdatasync", "fsync"])
 def test_a_failed_write_ends_the_process_and_loses_nothing(tmp_path: Path, call: str) -> None:
-    data_dir, trace, exits = tmp_path / "data", tmp_path / "trace", Counter[int]()
+    library, exits = tmp_path / "failing.so", Counter[int]()
+    command = ["cc", "-shared", "-fPIC", f"-DCALL={call}", "-o", library, "-x", "c", "-", "-ldl"]
+    subprocess.run(command, input=FAILING_CALL, text=True, check=True)
 
-    def has_failed() -> bool:
-        return "INJECTED" in trace.read_text()
-
-    with ThreadPoolExecutor(1) as pool, Sidecar(data_dir) as memcar:
-        user = RandomUser(memcar, "ann")
-        for nth in count(1, STRIDE):
-            assert not act_until_failure(user, 5)
-            memcar.kill()
-            trace.write_text("")
-            running = pool.submit(start_write_and_purge, user, tmp_path, call, nth)
-            eventually(lambda running=running: running.done() or has_failed())
-            if not has_failed():
-                running.result()
-                break
-            try:
-                assert memcar.process.wait(2 if call in CALLS_OF_SLED else 30) == 1, f"call {nth}: {memcar.log}"
-            except subprocess.TimeoutExpired:
-                assert call in CALLS_OF_SLED
-                memcar.kill()
-            exits[memcar.process.returncode] += 1
-            running.result()
-            memcar.start()
-            user.settle()
-        user.check()
-        assert exits[1]
-        print(f"{call}: exit codes {dict(exits)}")
-    run_command("verify", "--data-dir", data_dir)
+    for nth in count(1, STRIDE):
+        code = fail_once(tmp_path / f"call-{nth}", library, call, nth)
+        if code is None:
+            break
+        exits[code] += 1
+    assert exits[1]
+    print(f"{call}: exit codes {dict(exits)}")

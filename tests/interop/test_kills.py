@@ -17,8 +17,8 @@ from random_requests import MIX
 from random_user import RandomUser, run_command
 from sidecar import BINARY, Sidecar
 
-KILLS = int(os.environ.get("MEMCAR_TEST_KILLS", 12))
-MOMENTS = ["writes", "compaction", "purge", "start-up"]
+KILLS = int(os.environ.get("MEMCAR_TEST_KILLS", 15))
+MOMENTS = ["writes", "compaction", "purge", "end of a purge", "start-up"]
 COMPACTING = {"prompt": 3, "compact": 2}
 
 
@@ -52,14 +52,19 @@ def test_no_kill_loses_an_answered_write_or_undoes_a_deletion(tmp_path: Path) ->
         def is_purging() -> bool:
             return sum(path.is_dir() for path in data_dir.glob("sled-*")) > 1
 
-        enough = answers() + rng.randint(3, 20)
+        def generation() -> int:
+            names = {path.name for path in data_dir.glob("sled-*")}
+            return max(int(name[5:]) for name in names if name[5:].isdigit() and f"{name}.partial" not in names)
+
+        enough, current = answers() + rng.randint(3, 20), generation()
+        cues = {"purge": is_purging, "end of a purge": lambda: generation() > current}
         actions = [partial(user.act, COMPACTING if moment == "compaction" else MIX) for user in users]
-        if moment == "purge":
+        if moment in cues:
             actions.append(partial(memcar.call, "Purge"))
         with ThreadPoolExecutor(len(actions)) as pool:
             running = [pool.submit(until_killed, action) for action in actions]
             try:
-                spin_until(is_purging if moment == "purge" else lambda: answers() >= enough)
+                spin_until(cues.get(moment, lambda: answers() >= enough))
                 time.sleep(rng.uniform(0, 0.03))
             finally:
                 memcar.kill()
