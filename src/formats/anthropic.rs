@@ -88,7 +88,8 @@ pub fn write<'a>(
         message.get_mut("content").is_some_and(drop_blank_text).then_some(message)
     };
     let mut written = Vec::from_iter(messages.iter().enumerate().map(write));
-    let stable = prompt.stable_messages.checked_sub(1 + prompt.messages.len() - messages.len());
+    let system_messages = prompt.messages.len() - messages.len();
+    let stable = prompt.stable_messages.checked_sub(system_messages + 1);
     let memory = messages.first().filter(|first| first.kind == Kind::Memory).map(|_| 0);
     breakpoints::place(body, &mut written, stable, memory);
     alternating(written.into_iter().flatten())
@@ -112,15 +113,15 @@ fn retold(shown: &Shown, is_first: bool, is_last: bool) -> Json<'_> {
         _ if shown.role != Role::Tool && shown.body.text.is_empty() => String::new(),
         role => format!("{}: {}", role.label(), neutralise(&shown.body.text)),
     };
-    let calls =
-        shown.body.calls.iter().map(|call| neutralise(&format!("call {} {}", call.name, call.arguments)).into_owned());
-    let mut blocks = Vec::from_iter(
-        is_first.then(|| STEPS.into()).into_iter().chain([text]).chain(calls).map(|it| text_block(it.into())),
-    );
-    let parts = media::blocks(FORMAT, &shown.body, converted, text_block);
-    blocks.extend(
-        parts.filter(|_| shown.role != Role::Assistant).chain(is_last.then(|| text_block(END_OF_STEPS.into()))),
-    );
+    let mut blocks = Vec::from_iter(is_first.then(|| text_block(STEPS.into())));
+    blocks.push(text_block(text.into()));
+    for call in &shown.body.calls {
+        blocks.push(text_block(neutralise(&format!("call {} {}", call.name, call.arguments)).into_owned().into()));
+    }
+    if shown.role != Role::Assistant {
+        blocks.extend(media::blocks(FORMAT, &shown.body, converted, text_block));
+    }
+    blocks.extend(is_last.then(|| text_block(END_OF_STEPS.into())));
     object! { "role": "user", "content": blocks }
 }
 
@@ -161,13 +162,11 @@ fn drop_blank_text(content: &mut Json) -> bool {
 }
 
 fn alternating<'a>(messages: impl Iterator<Item = Json<'a>>) -> Vec<Json<'a>> {
-    let (mut turns, is_users) = (Vec::<Json>::new(), |turn: &Json| turn.has("role", "user"));
+    let is_users = |turn: &Json| turn.has("role", "user");
+    let mut turns = Vec::new();
     for mut message in messages {
-        match turns
-            .last_mut()
-            .filter(|last| is_users(last) == is_users(&message))
-            .and_then(|last| blocks(last, "content"))
-        {
+        let same_speaker = turns.last_mut().filter(|last| is_users(last) == is_users(&message));
+        match same_speaker.and_then(|last| blocks(last, "content")) {
             Some(earlier) => earlier.extend(blocks(&mut message, "content").map(std::mem::take).unwrap_or_default()),
             None => turns.push(message),
         }

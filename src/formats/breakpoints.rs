@@ -40,7 +40,8 @@ impl Marks {
         for block in blocks.iter_mut().rev().filter(|block| !matches!(block, Json::Raw(json) if !json.contains(KEY))) {
             match block.get_mut(KEY).map(|mark| mark.to_string()).filter(|mark| mark != "null") {
                 Some(mark) if self.left > 0 => {
-                    (self.left, self.has_ttl) = (self.left - 1, self.has_ttl || mark.contains("ttl"))
+                    self.left -= 1;
+                    self.has_ttl |= mark.contains("ttl");
                 }
                 Some(_) => block.remove(KEY),
                 None => {}

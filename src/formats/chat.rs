@@ -106,13 +106,8 @@ fn plain_with(shown: &Shown, ids: fill::Ids) -> Json<'_> {
     let text = if has_name { shown.body.text.as_str().into() } else { attributed(shown) };
     let convert = |media| (shown.role == Role::User).then(|| converted(media)).flatten();
     let parts = Vec::from_iter(media::blocks(FORMAT, &shown.body, convert, text_block));
-    let content = match (text.is_empty(), parts.is_empty()) {
-        (true, true) if !shown.body.calls.is_empty() => Json::raw("null"),
-        (_, true) => text.into(),
-        (is_empty, false) => {
-            Json::Array((!is_empty).then(|| text_block(text.into())).into_iter().chain(parts).collect())
-        }
-    };
+    let only_calls = text.is_empty() && parts.is_empty() && !shown.body.calls.is_empty();
+    let content = if only_calls { Json::raw("null") } else { media::content(text, parts, text_block) };
     let mut message = object! { "role": shown.role.label(), "content": content };
     if has_name {
         message.set("name", shown.name.as_str());

@@ -91,19 +91,13 @@ pub fn write<'a>(body: &mut Json<'a>, system: Option<&'a Shown>, messages: &'a [
     let mut contents = Vec::<(Role, Json)>::new();
     for round in messages.chunk_by(|_, next| next.role == Role::Tool) {
         let Some((lead, results)) = round.split_first() else { continue };
-        let mut own = fill::filled(FORMAT, lead, fill::as_given).unwrap_or_else(|| plain(lead, None));
-        // Responses go by their order and their names, and have an id only if their call has.
-        let calls = parts(&mut own)
-            .into_iter()
-            .flatten()
-            .filter_map(|part| part.get("functionCall").or(part.get("function_call")));
-        let calls =
-            calls.map(|call| Call { name: call.get("name").cloned(), id: call.get("id").cloned() }).collect_vec();
+        let mut own = fill::filled(FORMAT, lead, fill::as_given).unwrap_or_else(|| plain(lead));
+        let calls = calls_in(&mut own);
         add(&mut contents, lead.role, own);
         for (call, stored) in calls.into_iter().zip(&lead.body.calls) {
             let Some(result) = results.iter().find(|result| result.tool_call_id == stored.id) else { continue };
             let filled = fill::filled(FORMAT, result, fill::as_given).filter(|_| result.name == stored.name);
-            add(&mut contents, Role::Tool, filled.unwrap_or_else(|| plain(result, Some(call))));
+            add(&mut contents, Role::Tool, filled.unwrap_or_else(|| plain_response(result, call)));
         }
     }
     let said = |text: &'static str| (Role::User, object! { "role": "user", "parts": vec![text_part(text.into())] });
@@ -131,21 +125,29 @@ fn parts<'j, 'a>(content: &'j mut Json<'a>) -> Option<&'j mut Vec<Json<'a>>> {
 }
 
 /// A call as it was written.
-pub struct Call<'a> {
+struct Call<'a> {
     name: Option<Json<'a>>,
     id: Option<Json<'a>>,
 }
 
-pub fn plain<'a>(shown: &'a Shown, answers: Option<Call<'a>>) -> Json<'a> {
-    let (body, text) = (&shown.body, turns::text_of(shown));
-    if let Some(Call { name, id }) = answers {
-        let gaps = media::blocks(Format::OpenAiChat, body, |_| None, |gap| gap)
-            .filter_map(|gap| Some(gap.text()?.into_owned()));
-        let output = [text.into_owned()].into_iter().chain(gaps).join("\n");
-        let mut response = object! { "name": name.unwrap_or("".into()), "response": object! { "output": output } };
-        id.into_iter().for_each(|id| response.set("id", id));
-        return object! { "role": "user", "parts": vec![object! { "functionResponse": response }] };
+fn calls_in<'a>(content: &mut Json<'a>) -> Vec<Call<'a>> {
+    let parts = parts(content).into_iter().flatten();
+    let calls = parts.filter_map(|part| part.get("functionCall").or(part.get("function_call")));
+    calls.map(|call| Call { name: call.get("name").cloned(), id: call.get("id").cloned() }).collect()
+}
+
+/// Responses go by their order and their names, and have an id only if their call has.
+fn plain_response<'a>(result: &'a Shown, Call { name, id }: Call<'a>) -> Json<'a> {
+    let output = [result.body.text.clone()].into_iter().chain(media::gaps(&result.body)).join("\n");
+    let mut response = object! { "name": name.unwrap_or("".into()), "response": object! { "output": output } };
+    if let Some(id) = id {
+        response.set("id", id);
     }
+    object! { "role": "user", "parts": vec![object! { "functionResponse": response }] }
+}
+
+pub fn plain(shown: &Shown) -> Json<'_> {
+    let (body, text) = (&shown.body, turns::text_of(shown));
     let calls = body.calls.iter().enumerate().map(|(at, call)| {
         let (name, arguments) = (plain_word(&call.name, NAME_BYTES), Json::as_object(&call.arguments, "arguments"));
         let mut part = object! { "functionCall": object! { "name": name, "args": arguments } };
@@ -154,10 +156,8 @@ pub fn plain<'a>(shown: &'a Shown, answers: Option<Call<'a>>) -> Json<'a> {
         }
         part
     });
-    let said = (!text.is_empty())
-        .then(|| text_part(text.into()))
-        .into_iter()
-        .chain(media::blocks(FORMAT, body, converted, text_part));
+    let text = (!text.is_empty()).then(|| text_part(text.into()));
+    let said = text.into_iter().chain(media::blocks(FORMAT, body, converted, text_part));
     let parts = media::own_thinking(FORMAT, body).chain(said).chain(calls).collect_vec();
     object! { "role": if shown.role == Role::Assistant { "model" } else { "user" }, "parts": parts }
 }

@@ -1,17 +1,16 @@
 //! What a caller sends: an array of messages, one message, a whole request, or a whole response. It is only split at
 //! first, so that the known start of a long history need not be read.
 
-use std::{hash::BuildHasher, ops::Range};
+use std::{borrow::Cow, hash::BuildHasher, ops::Range};
 
 use foldhash::quality::FixedState;
 use itertools::Itertools;
 use jiff::Timestamp;
-use serde_json::value::RawValue;
 
 use super::{
-    anthropic, chat, gemini,
+    Surround, anthropic, chat, fill, gemini,
     reading::{Malformed, Object, Read, Value},
-    responses,
+    responses, without_lone_surrogates,
 };
 use crate::{
     prompt::Shown,
@@ -32,24 +31,20 @@ pub struct Input {
     format: Format,
     json: String,
     items: Vec<Range<usize>>,
-    /// The path of the array, unless there is just one item, and how many items of it were the system's.
-    path: (String, Option<usize>),
+    /// Of the array, or of the one item.
+    path: String,
+    /// Where in the array the first of `items` stands, if there is an array.
+    first_index: Option<usize>,
     is_response: bool,
     time: Timestamp,
     is_interrupted: bool,
 }
 
-/// What a request has around its messages.
-#[derive(Debug)]
-pub struct Surround {
-    pub(super) format: Format,
-    /// All of them, with a null for the messages.
-    pub(super) fields: Vec<(String, String)>,
-    /// The system messages that open it.
-    pub(super) leading: Vec<String>,
-    pub system: String,
-    pub tools: Vec<String>,
-    pub model: String,
+/// The messages in what a caller sent, and the request that they came in, if any.
+struct Found<'a> {
+    messages: Value<'a>,
+    request: Option<Object<'a>>,
+    is_response: bool,
 }
 
 impl Input {
@@ -61,45 +56,28 @@ impl Input {
         time: Timestamp,
         is_interrupted: bool,
     ) -> Read<(Self, Surround)> {
-        let root = Value { json: json.trim_start_matches('\u{feff}').trim(), path: FIELD.into() };
-        let (fields, leading, tools) = (Vec::new(), Vec::new(), Vec::new());
-        let mut surround = Surround { format, fields, leading, tools, system: String::new(), model: String::new() };
-        let object = (!root.is_array()).then(|| root.object()).transpose()?;
-        let request =
-            object.as_ref().and_then(|it| Some((it, it.get(format.keys().0).filter(|_| it.get("call_id").is_none())?)));
-        let reply = object.as_ref().filter(|_| request.is_none()).map(|it| reply_in(format, it)).transpose()?.flatten();
-        let (is_request, is_response) = (request.is_some(), reply.is_some());
-        if let Some((object, _)) = &request {
-            surround.read(object)?;
-        }
-        let messages = request.map(|(_, messages)| messages).or(reply).unwrap_or(root);
-        let mut items = if messages.is_array() {
-            messages.parse::<Vec<&RawValue>>("an array")?.iter().map(|it| it.get()).collect()
-        } else {
-            vec![messages.json]
+        let json = match without_lone_surrogates(&json) {
+            Cow::Owned(mended) => mended,
+            Cow::Borrowed(_) => json,
         };
-        if items.len() > MOST_ITEMS {
-            return Err(messages.malformed(format!("has {} items; the limit is {MOST_ITEMS}", items.len())));
+        let root = Value { json: json.trim_start_matches('\u{feff}').trim(), path: FIELD.into() };
+        let Found { messages, request, is_response } = find_messages(format, root)?;
+        let mut surround = Surround::read(format, request.as_ref())?;
+        let items = items_of(&messages)?;
+        if format.is_openai() && (is_whole || request.is_some()) {
+            surround.leading = items.iter().take_while(|item| is_system(item)).map(ToString::to_string).collect();
         }
         let range = |item: &str| {
             let start = item.as_ptr().addr() - json.as_ptr().addr();
             start..start + item.len()
         };
-        let is_system = |item: &&&str| {
-            let role = Value { json: item, path: String::new() }.object().and_then(|it| it.string("role"));
-            role.is_ok_and(|role| role == "system" || role == "developer")
-        };
-        let leading =
-            items.iter().take_while(|_| format.is_openai() && (is_whole || is_request)).take_while(is_system).count();
-        surround.leading = items[..leading].iter().map(ToString::to_string).collect();
-        let (ranges, path) =
-            (items.drain(..).map(range).collect(), (messages.path.clone(), messages.is_array().then_some(0)));
+        let items = items.into_iter().map(range).collect();
+        let first_index = messages.is_array().then_some(0);
+        let path = messages.path;
+        let mut input = Self { format, json, items, path, first_index, is_response, time, is_interrupted };
 
-        let mut input = Self { format, items: ranges, path, is_response, time, is_interrupted, json };
-        let system = input.read_range(0..leading)?.into_iter().map(|draft| draft.body.text);
+        let system = input.take_first(surround.leading.len())?.into_iter().map(|draft| draft.body.text);
         surround.system = [surround.system].into_iter().chain(system).filter(|text| !text.is_empty()).join("\n\n");
-        input.items.drain(..leading);
-        input.path.1 = input.path.1.map(|_| leading);
         Ok((input, surround))
     }
 
@@ -118,36 +96,39 @@ impl Input {
         self.read_range(first..self.items.len())
     }
 
+    fn take_first(&mut self, items: usize) -> Read<Vec<Draft>> {
+        let drafts = self.read_range(0..items)?;
+        self.items.drain(..items);
+        self.first_index = self.first_index.map(|index| index + items);
+        Ok(drafts)
+    }
+
     fn read_range(&self, range: Range<usize>) -> Read<Vec<Draft>> {
-        let value = |at: usize| {
-            let (array, skipped) = &self.path;
-            let path = skipped.map_or_else(|| array.clone(), |skipped| format!("{array}[{}]", at + skipped));
-            Value { json: &self.json[self.items[at].clone()], path }
-        };
+        let mut values = range.map(|at| {
+            let index = self.first_index.map(|first| format!("[{}]", first + at)).unwrap_or_default();
+            Value { json: &self.json[self.items[at].clone()], path: format!("{}{index}", self.path) }
+        });
         let mut drafts = Vec::new();
         match self.format {
-            Format::OpenAiChat => drafts = range.map(|at| chat::read(value(at).object()?)).try_collect()?,
-            Format::OpenAiResponses => drafts = responses::read(range.map(value))?,
-            Format::Anthropic => range
-                .into_iter()
-                .try_for_each(|at| anthropic::read(value(at).object()?, self.is_response, &mut drafts))?,
-            Format::Gemini => range.into_iter().try_for_each(|at| gemini::read(value(at).object()?, &mut drafts))?,
+            Format::OpenAiChat => drafts = values.map(|it| chat::read(it.object()?)).try_collect()?,
+            Format::OpenAiResponses => drafts = responses::read(values)?,
+            Format::Anthropic => {
+                values.try_for_each(|it| anthropic::read(it.object()?, self.is_response, &mut drafts))?
+            }
+            Format::Gemini => values.try_for_each(|it| gemini::read(it.object()?, &mut drafts))?,
         }
         drafts.into_iter().map(|draft| self.finish(draft)).collect()
     }
 
     fn finish(&self, mut draft: Draft) -> Read<Draft> {
         let Draft { header, body } = &draft;
-        let words =
-            || body.calls.iter().flat_map(|call| [&call.id, &call.name]).chain([&header.name, &header.tool_call_id]);
-        let problem = if words().any(|word| word.len() > WORD_BYTES) {
-            Some(format!("has a name or a call id of over {WORD_BYTES} bytes"))
-        } else {
-            let is_bloated = header.shape.as_ref().is_some_and(|shape| shape.root.bytes() > SHAPE_BYTES);
-            is_bloated.then(|| format!("has a message with over {} MiB in its other fields", SHAPE_BYTES >> 20))
-        };
-        if let Some(problem) = problem {
-            return Err(Malformed { path: self.path.0.clone(), problem });
+        let malformed = |problem| Err(Malformed { path: self.path.clone(), problem });
+        let of_calls = body.calls.iter().flat_map(|call| [&call.id, &call.name]);
+        if of_calls.chain([&header.name, &header.tool_call_id]).any(|word| word.len() > WORD_BYTES) {
+            return malformed(format!("has a name or a call id of over {WORD_BYTES} bytes"));
+        }
+        if header.shape.as_ref().is_some_and(|shape| shape.root.bytes() > SHAPE_BYTES) {
+            return malformed(format!("has a message with over {} MiB in its other fields", SHAPE_BYTES >> 20));
         }
         if self.is_plain(&draft) {
             draft.header.shape = None;
@@ -162,44 +143,44 @@ impl Input {
         let Draft { header, body } = draft;
         let is_simple =
             matches!(header.role, Role::User | Role::Assistant) && body.calls.is_empty() && body.parts.is_empty();
-        is_simple && body.text.len() <= COMPARED_BYTES && {
-            let shown = Shown::of(header, body.clone());
-            let plain = match self.format {
-                Format::OpenAiChat => chat::plain(&shown),
-                Format::OpenAiResponses => responses::plain(&shown).into(),
-                Format::Anthropic => anthropic::plain(&shown),
-                Format::Gemini => gemini::plain(&shown, None),
-            };
-            super::fill::filled(self.format, &shown, super::fill::as_given)
-                .is_some_and(|own| own.to_string() == plain.to_string())
+        if !is_simple || body.text.len() > COMPARED_BYTES {
+            return false;
         }
+        let shown = Shown::of(header, body.clone());
+        let plain = match self.format {
+            Format::OpenAiChat => chat::plain(&shown),
+            Format::OpenAiResponses => responses::plain(&shown).into(),
+            Format::Anthropic => anthropic::plain(&shown),
+            Format::Gemini => gemini::plain(&shown),
+        };
+        fill::filled(self.format, &shown, fill::as_given).is_some_and(|own| own.to_string() == plain.to_string())
     }
 }
 
-impl Surround {
-    fn read(&mut self, request: &Object) -> Read<()> {
-        let (messages, system) = self.format.keys();
-        if let Some(state) = ["previous_response_id", "conversation"].iter().find_map(|key| request.get(key)) {
-            return Err(state.malformed("has the provider add its own history to memcar's; leave it out"));
-        }
-        let field = |(key, json): (&str, &str)| (key.into(), if key == messages { "null" } else { json }.into());
-        self.fields = request.fields().map(field).collect();
-        self.model = request.optional("model")?;
-        let tools = request.get("tools").map(|tools| tools.parse::<Vec<&RawValue>>("an array")).transpose()?;
-        self.tools = tools.into_iter().flatten().map(|tool| tool.get().into()).collect();
-        self.system =
-            system.and_then(|key| request.get(key)).map(|value| text_of(&value)).transpose()?.unwrap_or_default();
-        Ok(())
+fn find_messages(format: Format, root: Value) -> Read<Found> {
+    if root.is_array() {
+        return Ok(Found { messages: root, request: None, is_response: false });
     }
+    let object = root.object()?;
+    // A custom tool's call has an `input` too.
+    if let Some(messages) = object.get(format.messages_key()).filter(|_| object.get("call_id").is_none()) {
+        return Ok(Found { messages, request: Some(object), is_response: false });
+    }
+    let reply = reply_in(format, &object)?;
+    Ok(Found { is_response: reply.is_some(), messages: reply.unwrap_or(root), request: None })
 }
 
-/// Of a string, of blocks, or of a content with parts.
-fn text_of(system: &Value) -> Read<String> {
-    if system.is_string() {
-        return system.string();
+fn items_of<'a>(messages: &Value<'a>) -> Read<Vec<&'a str>> {
+    let items = if messages.is_array() { messages.items()? } else { vec![messages.json] };
+    if items.len() > MOST_ITEMS {
+        return Err(messages.malformed(format!("has {} items; the limit is {MOST_ITEMS}", items.len())));
     }
-    let blocks = if system.is_array() { system.clone() } else { system.object()?.need("parts")? };
-    blocks.objects()?.iter().map(|block| block.string("text")).process_results(|mut texts| texts.join("\n\n"))
+    Ok(items)
+}
+
+fn is_system(item: &str) -> bool {
+    let role = Value { json: item, path: String::new() }.object().and_then(|it| it.string("role"));
+    role.is_ok_and(|role| role == "system" || role == "developer")
 }
 
 /// The model's message or items, if `object` is a response.

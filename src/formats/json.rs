@@ -4,7 +4,7 @@ use std::{borrow::Cow, fmt};
 
 use serde_json::value::RawValue;
 
-use super::reading::Fields;
+use super::{reading::Fields, without_lone_surrogates};
 
 #[derive(Clone, Debug)]
 pub enum Json<'a> {
@@ -30,7 +30,7 @@ impl<'a> Json<'a> {
     /// `text` itself if it is a JSON object, and otherwise an object that holds it under `key`.
     pub fn as_object(text: &'a str, key: &'static str) -> Self {
         match serde_json::from_str::<&RawValue>(text) {
-            Ok(json) if json.get().starts_with('{') => Self::raw(json.get()),
+            Ok(json) if json.get().starts_with('{') => Self::Raw(without_lone_surrogates(json.get())),
             _ if text.trim().is_empty() => Self::Object(Vec::new()),
             _ => Self::Object(vec![(key.into(), text.into())]),
         }

@@ -1,5 +1,7 @@
 //! Parts in a prompt: as they came in their own format, images and files converted for another, and the rest left out.
 
+use std::borrow::Cow;
+
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, value::RawValue};
 use strum::IntoEnumIterator;
@@ -41,10 +43,29 @@ pub fn blocks<'a>(
         PartKind::Thinking => None,
         PartKind::Provider => own(format, part),
         PartKind::Image | PartKind::File => {
-            let gap = || text(format!("[{} omitted; the stored message is intact]", part.kind.label()).into());
-            Some(own(format, part).or_else(|| convert(Media::of(part)?)).unwrap_or_else(gap))
+            Some(own(format, part).or_else(|| convert(Media::of(part)?)).unwrap_or_else(|| text(gap(part).into())))
         }
     })
+}
+
+/// For a place that takes only text: a mark for each image and file.
+pub fn gaps(body: &Body) -> impl Iterator<Item = String> {
+    body.parts.iter().filter(|part| matches!(part.kind, PartKind::Image | PartKind::File)).map(gap)
+}
+
+fn gap(part: &Part) -> String {
+    format!("[{} omitted; the stored message is intact]", part.kind.label())
+}
+
+/// OpenAI's content: a string if there is only text, and otherwise blocks.
+pub fn content<'a>(text: Cow<'a, str>, mut parts: Vec<Json<'a>>, text_block: fn(Json) -> Json) -> Json<'a> {
+    if parts.is_empty() {
+        return text.into();
+    }
+    if !text.is_empty() {
+        parts.insert(0, text_block(text.into()));
+    }
+    parts.into()
 }
 
 /// Whether two parts are known to show different things, in whichever formats they came.
@@ -72,46 +93,14 @@ pub enum Source {
 impl Media {
     /// Nothing for a file that is stored with its provider.
     fn of(part: &Part) -> Option<Self> {
-        let is_image = part.kind == PartKind::Image;
-        let at_url = |url: &str| {
-            let (mime, source) = match url.strip_prefix("data:") {
-                Some(rest) => rest.split_once(";base64,").map(|(mime, data)| (mime, Source::Base64(data.into())))?,
-                None => ("", url.starts_with("http").then(|| Source::Url(url.into()))?),
-            };
-            Some(Self { is_image, mime: mime.into(), source })
+        let (mime, source) = if part.media_type == URL {
+            at_url(std::str::from_utf8(&part.data).ok()?.trim())?
+        } else if Format::iter().any(|format| part.media_type == type_of(format)) {
+            in_block(&serde_json::from_slice(&part.data).ok()?)?
+        } else {
+            (part.media_type.clone(), Source::Base64(BASE64_STANDARD.encode(&part.data)))
         };
-        if part.media_type == URL {
-            return at_url(std::str::from_utf8(&part.data).ok()?.trim());
-        }
-        if Format::iter().all(|format| part.media_type != type_of(format)) {
-            return Some(Self {
-                is_image,
-                mime: part.media_type.clone(),
-                source: Source::Base64(BASE64_STANDARD.encode(&part.data)),
-            });
-        }
-        let block: Value = serde_json::from_slice(&part.data).ok()?;
-        let first = |paths: &[&str]| paths.iter().find_map(|path| block.pointer(path)?.as_str());
-        let inline = first(&["/inlineData/data", "/inline_data/data"])
-            .or(first(&["/source/data"]).filter(|_| first(&["/source/type"]) == Some("base64")));
-        if let Some(data) = inline {
-            let mime = first(&[
-                "/source/media_type",
-                "/inlineData/mimeType",
-                "/inlineData/mime_type",
-                "/inline_data/mime_type",
-            ])?;
-            // Gemini's SDK writes the alphabet for URLs, which the others refuse.
-            return Some(Self {
-                is_image,
-                mime: mime.into(),
-                source: Source::Base64(data.replace('-', "+").replace('_', "/")),
-            });
-        }
-        let urls = ["/image_url/url", "/image_url", "/file/file_data", "/file_data", "/file_url", "/source/url"];
-        let googles =
-            first(&["/fileData/fileUri", "/file_data/file_uri"]).filter(|uri| !uri.contains(".googleapis.com/"));
-        at_url(first(&urls).or(googles)?)
+        Some(Self { is_image: part.kind == PartKind::Image, mime, source })
     }
 
     /// An image of a type that OpenAI and Anthropic read.
@@ -125,4 +114,26 @@ impl Media {
             Source::Url(url) => url,
         }
     }
+}
+
+/// The media type, if the URL tells it, and the source.
+fn at_url(url: &str) -> Option<(String, Source)> {
+    match url.strip_prefix("data:") {
+        Some(rest) => rest.split_once(";base64,").map(|(mime, data)| (mime.into(), Source::Base64(data.into()))),
+        None => url.starts_with("http").then(|| (String::new(), Source::Url(url.into()))),
+    }
+}
+
+/// The same for a block of any provider's.
+fn in_block(block: &Value) -> Option<(String, Source)> {
+    let first = |paths: &[&str]| paths.iter().find_map(|path| block.pointer(path)?.as_str());
+    let anthropics = first(&["/source/data"]).filter(|_| first(&["/source/type"]) == Some("base64"));
+    if let Some(data) = first(&["/inlineData/data", "/inline_data/data"]).or(anthropics) {
+        let mimes = ["/source/media_type", "/inlineData/mimeType", "/inlineData/mime_type", "/inline_data/mime_type"];
+        // Gemini's SDK writes the alphabet for URLs, which the others refuse.
+        return Some((first(&mimes)?.into(), Source::Base64(data.replace('-', "+").replace('_', "/"))));
+    }
+    let urls = ["/image_url/url", "/image_url", "/file/file_data", "/file_data", "/file_url", "/source/url"];
+    let googles = first(&["/fileData/fileUri", "/file_data/file_uri"]).filter(|uri| !uri.contains(".googleapis.com/"));
+    at_url(first(&urls).or(googles)?)
 }

@@ -1,6 +1,6 @@
 //! How does each provider spell it? Messages in, and prompts out, as JSON.
 //!
-//! A message is read into the same header and body as any other, and a [`Shape`] that remembers the rest. In its own
+//! A message is read into the same header and body as any other, and a `Shape` that remembers the rest. In its own
 //! format it is written by filling that shape. In any other, it is written plainly from its body.
 
 mod anthropic;
@@ -14,13 +14,17 @@ mod media;
 mod reading;
 mod responses;
 mod sheet;
+mod surrogates;
+mod surround;
 mod turns;
 
 use std::borrow::Cow;
 
-pub use input::{Input, Surround};
+pub use input::Input;
 pub use media::is_other_media;
 pub use reading::Malformed;
+pub use surrogates::without_lone_surrogates;
+pub use surround::Surround;
 
 use self::json::Json;
 use crate::{
@@ -32,6 +36,8 @@ use crate::{
 /// The longest call id that every provider takes.
 const ID_BYTES: usize = 40;
 const NAME_BYTES: usize = 64;
+/// The length of the digest that ends a respelled word.
+const DIGEST_BYTES: usize = 16;
 
 impl Format {
     /// What making a prompt valid may add to it: a first or last turn of the user's, and the markers of a closed loop.
@@ -43,13 +49,22 @@ impl Format {
         matches!(self, Self::OpenAiChat | Self::OpenAiResponses)
     }
 
-    /// The keys of a request's messages, and of its system text if that stands apart.
-    fn keys(self) -> (&'static str, Option<&'static str>) {
+    /// The field of a request that holds its messages.
+    fn messages_key(self) -> &'static str {
         match self {
-            Self::OpenAiChat => ("messages", None),
-            Self::OpenAiResponses => ("input", Some("instructions")),
-            Self::Anthropic => ("messages", Some("system")),
-            Self::Gemini => ("contents", Some("systemInstruction")),
+            Self::OpenAiChat | Self::Anthropic => "messages",
+            Self::OpenAiResponses => "input",
+            Self::Gemini => "contents",
+        }
+    }
+
+    /// The field of a request that holds its system text, if that stands apart.
+    fn system_key(self) -> Option<&'static str> {
+        match self {
+            Self::OpenAiChat => None,
+            Self::OpenAiResponses => Some("instructions"),
+            Self::Anthropic => Some("system"),
+            Self::Gemini => Some("systemInstruction"),
         }
     }
 
@@ -70,7 +85,7 @@ impl Format {
             Self::Anthropic => items = anthropic::write(&mut body, system, messages, prompt),
             Self::Gemini => items = gemini::write(&mut body, system, messages),
         }
-        body.set(self.keys().0, Json::Array(items));
+        body.set(self.messages_key(), Json::Array(items));
         body.to_string()
     }
 }
@@ -81,13 +96,15 @@ fn plain_word(word: &str, most_bytes: usize) -> Cow<'_, str> {
     if !word.is_empty() && word.len() <= most_bytes && word.chars().all(is_plain) {
         return word.into();
     }
-    let kept: String = word.chars().filter(|&c| is_plain(c)).take(most_bytes - 17).collect();
+    let kept: String = word.chars().filter(|&c| is_plain(c)).take(most_bytes - 1 - DIGEST_BYTES).collect();
     format!("{kept}_{}", Digest::of([word]).short()).into()
 }
 
 /// Whether a prompt would have shown `word` as `spelled`.
 pub fn is_respelling(spelled: &str, word: &str) -> bool {
-    spelled.rsplit_once('_').is_some_and(|(_, end)| end.len() == 16 && end == Digest::of([word]).short().to_string())
+    spelled
+        .rsplit_once('_')
+        .is_some_and(|(_, end)| end.len() == DIGEST_BYTES && end == Digest::of([word]).short().to_string())
 }
 
 /// The text, behind its speaker where a format has no field for that.

@@ -55,7 +55,7 @@ impl<'a> Value<'a> {
         Malformed { path: self.path.clone(), problem: problem.into() }
     }
 
-    pub fn parse<T: Deserialize<'a>>(&self, expected: &str) -> Read<T> {
+    fn parse<T: Deserialize<'a>>(&self, expected: &str) -> Read<T> {
         serde_json::from_str(self.json).map_err(|error| {
             let place = format!("line {}, column {}", error.line(), error.column());
             self.malformed(if error.is_data() {
@@ -86,12 +86,18 @@ impl<'a> Value<'a> {
         })
     }
 
+    /// The JSON of each item of an array.
+    pub fn items(&self) -> Read<Vec<&'a str>> {
+        Ok(self.parse::<Vec<&RawValue>>("an array")?.into_iter().map(RawValue::get).collect())
+    }
+
     pub fn objects(&self) -> Read<Vec<Object<'a>>> {
-        let items: Vec<&RawValue> = self.parse("an array")?;
-        let item = |(at, json): (usize, &'a RawValue)| {
-            Value { json: json.get(), path: format!("{}[{at}]", self.path) }.object()
-        };
-        items.into_iter().enumerate().map(item).collect()
+        let object = |(at, json)| Value { json, path: format!("{}[{at}]", self.path) }.object();
+        self.items()?.into_iter().enumerate().map(object).collect()
+    }
+
+    fn foreign(&self) -> Malformed {
+        self.malformed("belongs to another provider's format than the one named")
     }
 }
 
@@ -161,12 +167,6 @@ impl<'a> Object<'a> {
     }
 }
 
-impl Value<'_> {
-    fn foreign(&self) -> Malformed {
-        self.malformed("belongs to another provider's format than the one named")
-    }
-}
-
-pub fn is_key(own: &str, key: &str) -> bool {
+fn is_key(own: &str, key: &str) -> bool {
     own == key || (key.contains(char::is_uppercase) && own.replace('_', "").eq_ignore_ascii_case(key))
 }

@@ -21,26 +21,29 @@ const FORMAT: Format = Format::OpenAiResponses;
 const FOREIGN_BLOCKS: &[&str] = &["text", "image_url", "image", "tool_use", "tool_result"];
 
 pub fn read<'a>(items: impl Iterator<Item = Value<'a>>) -> Read<Vec<Draft>> {
-    let (mut drafts, mut reply) = (Vec::new(), None::<(Sheet, Vec<Node>)>);
+    let mut drafts = Vec::new();
+    let mut reply: Option<(Sheet, Vec<Node>)> = None;
     let finish = |(sheet, items): (Sheet, Vec<Node>)| sheet.finish(Node::Array(items));
     for item in items {
-        if item.is_string() {
+        let (sheet, node) = if item.is_string() {
             let mut sheet = Sheet::new(FORMAT, Role::User);
             let fields = vec![("role".into(), Node::Json("\"user\"".into())), ("content".into(), sheet.text(&item)?)];
-            drafts.extend(reply.take().map(finish).into_iter().chain([finish((sheet, vec![Node::Object(fields)]))]));
-            continue;
-        }
-        let item = item.object()?;
-        item.refuse(&["tool_calls", "tool_call_id", "parts"])?;
-        let role = role_of(&item)?;
-        if role == Role::Assistant {
-            let (sheet, items) = reply.get_or_insert_with(|| (Sheet::new(FORMAT, role), Vec::new()));
-            items.push(read_item(sheet, item)?);
+            (sheet, Node::Object(fields))
         } else {
+            let item = item.object()?;
+            item.refuse(&["tool_calls", "tool_call_id", "parts"])?;
+            let role = role_of(&item)?;
+            if role == Role::Assistant {
+                let (sheet, items) = reply.get_or_insert_with(|| (Sheet::new(FORMAT, role), Vec::new()));
+                items.push(read_item(sheet, item)?);
+                continue;
+            }
             let mut sheet = Sheet::new(FORMAT, role);
             let node = read_item(&mut sheet, item)?;
-            drafts.extend(reply.take().map(finish).into_iter().chain([finish((sheet, vec![node]))]));
-        }
+            (sheet, node)
+        };
+        drafts.extend(reply.take().map(finish));
+        drafts.push(finish((sheet, vec![node])));
     }
     drafts.extend(reply.map(finish));
     Ok(drafts)
@@ -175,29 +178,18 @@ pub fn plain(shown: &Shown) -> Vec<Json<'_>> {
 fn plain_with(shown: &Shown, ids: fill::Ids) -> Vec<Json<'_>> {
     let (body, text) = (&shown.body, attributed(shown));
     if shown.role == Role::Assistant {
-        let gaps = media::blocks(Format::OpenAiChat, body, |_| None, |gap| gap)
-            .filter_map(|gap| Some(gap.text()?.into_owned()));
-        let said =
-            Vec::from_iter([text.into_owned()].into_iter().chain(gaps).filter(|text| !text.is_empty())).join("\n");
+        let said = [text.into_owned()].into_iter().chain(media::gaps(body)).filter(|text| !text.is_empty()).join("\n");
+        let message = (!said.is_empty()).then(|| object! { "role": "assistant", "content": said });
         let calls = body.calls.iter().map(|call| {
             let (name, arguments) = (plain_word(&call.name, NAME_BYTES), call.arguments.as_str());
             object! { "type": "function_call", "call_id": ids(&call.id), "name": name, "arguments": arguments }
         });
-        return (!said.is_empty())
-            .then(|| object! { "role": "assistant", "content": said })
-            .into_iter()
-            .chain(calls)
-            .collect();
+        return message.into_iter().chain(calls).collect();
     }
     let is_content = |block: &mut Json| !block.open().has("type", "computer_screenshot");
     let mut parts = Vec::from_iter(media::blocks(FORMAT, body, converted, text_block));
     parts.retain_mut(is_content);
-    let content = match (text.is_empty(), parts.is_empty()) {
-        (_, true) => text.into(),
-        (is_empty, false) => {
-            Json::Array((!is_empty).then(|| text_block(text.into())).into_iter().chain(parts).collect())
-        }
-    };
+    let content = media::content(text, parts, text_block);
     vec![match shown.role {
         Role::Tool => {
             object! { "type": "function_call_output", "call_id": ids(&shown.tool_call_id), "output": content }

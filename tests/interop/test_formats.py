@@ -87,6 +87,18 @@ def test_an_empty_reply_does_not_spoil_later_prompts(memcar: Sidecar, fields: Js
     sdk_types.check(out.name, Conversation(memcar, CHAT).prompt(items, out))
 
 
+def test_a_text_that_was_cut_inside_an_emoji_is_taken(chat: Conversation, dialect: Dialect) -> None:
+    chat.prompt(json.dumps(dialect.user("😀 \ud83d")))
+    assert chat.texts() == ["😀 \ufffd"]
+
+
+def test_an_image_that_gemini_cannot_be_sent_leaves_a_mark(memcar: Sidecar) -> None:
+    image = {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{PNG}"}}
+    result = {"role": "tool", "tool_call_id": "call_1", "content": [image]}
+    body = Conversation(memcar, CHAT).prompt([*CHAT.user("Look."), *CHAT.reply("", CALLS[:1]), result], GEMINI)
+    assert "image omitted" in json.dumps(body["contents"][-1])
+
+
 def refusal(chat: Conversation, sent: Any, **request: Any) -> str:
     with pytest.raises(RpcError) as raised:
         chat.prompt(sent, **request)
@@ -118,6 +130,12 @@ def test_what_is_no_message_is_refused(chat: Conversation, sent: str) -> None:
 def test_a_bad_field_is_named_by_its_path(memcar: Sidecar, own: Dialect, bad: Json, path: str, is_whole: bool) -> None:
     message = refusal(Conversation(memcar, own), [*own.user("Hello."), bad], whole_history=is_whole)
     assert f"provider_messages.json{path}" in message
+
+
+def test_a_turn_that_would_grow_many_times_over_is_refused(memcar: Sidecar) -> None:
+    results = [{"type": "tool_result", "tool_use_id": f"call_{number}"} for number in range(1000)]
+    turn = {"role": "user", "x_vendor": "a" * 100_000, "content": results}
+    assert "content has too many items" in refusal(Conversation(memcar, ANTHROPIC), turn)
 
 
 @pytest.mark.parametrize(("named", "real"), [(a, b) for a in DIALECTS for b in DIALECTS if a is not b])
