@@ -37,8 +37,8 @@ impl Drop for Call {
 
 impl Call {
     pub fn begin<T>(method: &'static str, request: Request<T>) -> Result<(Self, T), Status> {
-        let (metadata, mut extensions, wire) = request.into_parts();
-        let grant = extensions.remove().ok_or_else(|| Status::internal("the request has not passed the gate"))?;
+        let grant = from_gate(&request)?;
+        let (metadata, _, wire) = request.into_parts();
         let span = telemetry::rpc_span(method, &metadata.into_headers());
         Ok((Self { grant, method, span, began: Instant::now(), code: Code::Cancelled }, wire))
     }
@@ -57,12 +57,18 @@ impl Call {
     }
 }
 
+/// The grant or the share of memory that the gate has given a request.
+pub fn from_gate<T: Send + Sync + 'static, R>(request: &Request<R>) -> Result<Arc<T>, Status> {
+    request.extensions().get().cloned().ok_or_else(|| Status::internal("the request has not passed the gate"))
+}
+
 /// A request makes at most one commit, so one that has lost a race has changed nothing.
 pub async fn retrying<R: Clone, T, F>(has_rivals: bool, request: R, serve: impl Fn(R) -> F) -> Result<T, Status>
 where
     F: Future<Output = Result<T, Status>>,
 {
-    for tried in (0..TRIES - 1).filter(|_| has_rivals) {
+    let retries = if has_rivals { TRIES - 1 } else { 0 };
+    for tried in 0..retries {
         match serve(request.clone()).await {
             Err(status) if status.code() == Code::Aborted => {}
             answer => return answer,

@@ -35,7 +35,8 @@ impl Service {
         wire: pb::ListDocumentsRequest,
     ) -> Result<pb::ListDocumentsResponse, Status> {
         let (owner, collection) = document::collection(wire.scope, wire.collection)?;
-        let (after, size) = (Revision(page::position(&wire.page_token)?), page::size(wire.page_size, 1_000));
+        let after = Revision(page::position(&wire.page_token)?);
+        let size = page::size(wire.page_size);
         let list = |owner: &mut User| {
             page::fill(owner.documents(&collection.name, after).map(|(at, it)| Ok((at.0, it.as_ref().into()))), size)
         };
@@ -71,13 +72,12 @@ impl Service {
         wire: pb::ListCollectionsRequest,
     ) -> Result<pb::ListCollectionsResponse, Status> {
         let (tenant, listed) = (convert::tenant_scope(&wire.scope)?, page::position(&wire.page_token)?);
-        let user = wire
-            .scope
-            .filter(|scope| !scope.user_id.is_empty())
-            .map(|scope| convert::scope(Some(scope)))
-            .transpose()?;
+        let mut owners = vec![(tenant, true)];
+        if wire.scope.as_ref().is_some_and(|scope| !scope.user_id.is_empty()) {
+            owners.push((convert::user(wire.scope)?, false));
+        }
         let mut all = Vec::new();
-        for (owner, shared) in [(tenant, true)].into_iter().chain(user.map(|(user, _)| (user, false))) {
+        for (owner, shared) in owners {
             let list = |owner: &mut User| {
                 all.extend(owner.collections().map(|(name, it)| pb::CollectionInfo {
                     collection: Some(pb::Collection { name: name.to_string(), shared }),
@@ -88,7 +88,7 @@ impl Service {
             };
             self.memory.with_user(&owner, list).await?;
         }
-        let (collections, next_page_token) = page::numbered(all.into_iter(), listed, 100, Ok::<_, Error>)?;
+        let (collections, next_page_token) = page::numbered(all.into_iter(), listed, page::size(0), Ok::<_, Error>)?;
         Ok(pb::ListCollectionsResponse { collections, next_page_token })
     }
 }

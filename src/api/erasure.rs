@@ -28,7 +28,7 @@ impl Service {
 
     pub(super) async fn forget_user(&self, wire: pb::ForgetUserRequest) -> Result<pb::ForgetUserResponse, Status> {
         let request = convert::request_id("ForgetUser", &wire.request_id, &wire)?;
-        let (user, _) = convert::scope(wire.scope)?;
+        let user = convert::user(wire.scope)?;
         let erased = self.memory.with_user(&user, |user| user.erase(Target::Everything, request)).await?;
         Ok(pb::ForgetUserResponse { message_count: erased as u32 })
     }
@@ -41,7 +41,7 @@ impl Service {
         let ids = field::few("message_ids", wire.message_ids, MOST_NAMED)?;
         let (user, session) =
             if ids.is_empty() { convert::scope(wire.scope)? } else { convert::session_scope(wire.scope)? };
-        let handles = field::each("handles", field::few("handles", wire.handles, MOST_NAMED)?, |handle| {
+        let handles = field::list("handles", wire.handles, MOST_NAMED, |handle| {
             handle.parse().map(|it: Handle| it.body).map_err(|_| Invalid::new("", "is not a handle"))
         })?;
         if ids.is_empty() && handles.is_empty() {

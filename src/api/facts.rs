@@ -17,6 +17,7 @@ use crate::{
 };
 
 const FACT_BYTES: usize = 4 << 10;
+const FACTS_ON_A_PAGE: usize = 500;
 const KINDS: [(Kind, pb::FactKind); 9] = [
     (Kind::Identity, pb::FactKind::Identity),
     (Kind::Circumstance, pb::FactKind::Circumstance),
@@ -32,7 +33,7 @@ const KINDS: [(Kind, pb::FactKind); 9] = [
 impl Service {
     pub(super) async fn put_fact(&self, wire: pb::PutFactRequest) -> Result<pb::PutFactResponse, Status> {
         let request = convert::request_id("PutFact", &wire.request_id, &wire)?;
-        let (user, _) = convert::scope(wire.scope)?;
+        let user = convert::user(wire.scope)?;
         let claim = Claim {
             text: field::at_most("text", field::required("text", wire.text)?, FACT_BYTES)?,
             kind: convert::from_wire(&KINDS, "kind", wire.kind)?.unwrap_or_default(),
@@ -53,7 +54,7 @@ impl Service {
 
     pub(super) async fn pin_fact(&self, wire: pb::PinFactRequest) -> Result<pb::PinFactResponse, Status> {
         let request = convert::request_id("PinFact", &wire.request_id, &wire)?;
-        let (user, _) = convert::scope(wire.scope)?;
+        let user = convert::user(wire.scope)?;
         let id =
             field::required("fact_id", wire.fact_id)?.parse().map_err(|_| Error::FactNotFound { field: "fact_id" })?;
         self.memory.with_user(&user, |user| user.pin_fact(id, wire.pinned, request)).await?;
@@ -62,7 +63,8 @@ impl Service {
 
     pub(super) async fn list_facts(&self, wire: pb::ListFactsRequest) -> Result<pb::ListFactsResponse, Status> {
         let (user, session) = convert::scope(wire.scope)?;
-        let (listed, size) = (page::position(&wire.page_token)?, page::size(wire.page_size, 500));
+        let listed = page::position(&wire.page_token)?;
+        let size = page::size(wire.page_size).min(FACTS_ON_A_PAGE);
         let period = period(wire.period)?;
         let list = |user: &mut User| page::numbered(user.facts(&session, period), listed, size, |it| Ok(to_wire(it)));
         let (facts, next_page_token) = self.memory.with_user(&user, list).await?;
@@ -71,7 +73,7 @@ impl Service {
 
     pub(super) async fn delete_fact(&self, wire: pb::DeleteFactRequest) -> Result<pb::DeleteFactResponse, Status> {
         let request = convert::request_id("DeleteFact", &wire.request_id, &wire)?;
-        let (user, _) = convert::scope(wire.scope)?;
+        let user = convert::user(wire.scope)?;
         let erased = match field::required("fact_id", wire.fact_id)?.parse() {
             Ok(id) => self.memory.with_user(&user, |user| user.erase(Target::Fact(id), request)).await?,
             Err(_) => 0,

@@ -31,6 +31,11 @@ pub fn required<T: AsRef<str>>(field: &str, value: T) -> Result<T, Invalid> {
     if value.as_ref().trim().is_empty() { Err(Invalid::new(field, "is required")) } else { Ok(value) }
 }
 
+/// What names something, and so is neither blank nor long.
+pub fn name<T: AsRef<str>>(field: &str, value: T) -> Result<T, Invalid> {
+    at_most(field, required(field, value)?, NAME_BYTES)
+}
+
 pub fn few<T>(field: &str, items: Vec<T>, most: usize) -> Result<Vec<T>, Invalid> {
     match items.len() {
         count if count > most => Err(Invalid::new(field, format!("has {count} items; the limit is {most}"))),
@@ -75,4 +80,14 @@ pub fn each<W, T>(
         Invalid { field: format!("{field}[{at}]{dot}{}", inner.field), ..inner }
     };
     items.into_iter().enumerate().map(|(at, item)| convert(item).map_err(|inner| within(at, inner))).collect()
+}
+
+/// [`few`], and then [`each`].
+pub fn list<W, T>(
+    field: &str,
+    items: Vec<W>,
+    most: usize,
+    convert: impl FnMut(W) -> Result<T, Invalid>,
+) -> Result<Vec<T>, Invalid> {
+    each(field, few(field, items, most)?, convert)
 }

@@ -5,7 +5,7 @@ use tonic::Status;
 
 use super::{
     convert,
-    field::{self, Invalid, NAME_BYTES},
+    field::{self, Invalid},
     page,
     service::Service,
     time,
@@ -34,8 +34,9 @@ impl Service {
         &self,
         wire: pb::ListEntitiesRequest,
     ) -> Result<pb::ListEntitiesResponse, Status> {
-        let (user, _) = convert::scope(wire.scope)?;
-        let (listed, size) = (page::position(&wire.page_token)?, page::size(wire.page_size, 1_000));
+        let user = convert::user(wire.scope)?;
+        let listed = page::position(&wire.page_token)?;
+        let size = page::size(wire.page_size);
         let kind = convert::from_wire(&KINDS, "kind", wire.kind)?;
         let list = |user: &mut User| {
             let entities = user.graph().entities().filter(|it| kind.is_none_or(|kind| it.kind == kind));
@@ -49,7 +50,7 @@ impl Service {
         &self,
         wire: pb::GetNeighbourhoodRequest,
     ) -> Result<pb::GetNeighbourhoodResponse, Status> {
-        let (user, _) = convert::scope(wire.scope)?;
+        let user = convert::user(wire.scope)?;
         let name = name("name", wire.name)?;
         if wire.depth > DEEPEST {
             return Err(Invalid::new("depth", format!("must be at most {DEEPEST}")).into());
@@ -67,8 +68,9 @@ impl Service {
     }
 
     pub(super) async fn get_timeline(&self, wire: pb::GetTimelineRequest) -> Result<pb::GetTimelineResponse, Status> {
-        let (user, _) = convert::scope(wire.scope)?;
-        let (listed, size) = (page::position(&wire.page_token)?, page::size(wire.page_size, 1_000));
+        let user = convert::user(wire.scope)?;
+        let listed = page::position(&wire.page_token)?;
+        let size = page::size(wire.page_size);
         let name = name("name", wire.name)?;
         let list = |user: &mut User| {
             let Some(entity) = user.graph().find(&name) else { return Ok(Default::default()) };
@@ -86,7 +88,7 @@ impl Service {
     }
 
     pub(super) async fn find_path(&self, wire: pb::FindPathRequest) -> Result<pb::FindPathResponse, Status> {
-        let (user, _) = convert::scope(wire.scope)?;
+        let user = convert::user(wire.scope)?;
         let (from, to) = (name("from", wire.from)?, name("to", wire.to)?);
         let find = |user: &mut User| {
             let graph = user.graph();
@@ -100,23 +102,22 @@ impl Service {
 
     pub(super) async fn put_entity(&self, wire: pb::PutEntityRequest) -> Result<pb::PutEntityResponse, Status> {
         let request = convert::request_id("PutEntity", &wire.request_id, &wire)?;
-        let (user, _) = convert::scope(wire.scope)?;
+        let user = convert::user(wire.scope)?;
         let entity = wire.entity.unwrap_or_default();
-        let (own, kind) = (name("entity.name", entity.name)?, convert::from_wire(&KINDS, "entity.kind", entity.kind)?);
-        let names = |field, names| field::each(field, field::few(field, names, NAMES)?, |it| name("", it));
-        let roles = [None].into_iter().chain(names("entity.roles", entity.roles)?.into_iter().map(Some));
-        let mut edits =
-            Vec::from_iter(roles.map(|role| Edit::Entity { name: own.clone(), kind: kind.unwrap_or_default(), role }));
-        edits.extend(
-            names("entity.aliases", entity.aliases)?.into_iter().map(|alias| Edit::Alias { alias, of: own.clone() }),
-        );
+        let own = name("entity.name", entity.name)?;
+        let kind = convert::from_wire(&KINDS, "entity.kind", entity.kind)?.unwrap_or_default();
+        let roles = field::list("entity.roles", entity.roles, NAMES, |it| name("", it))?;
+        let aliases = field::list("entity.aliases", entity.aliases, NAMES, |it| name("", it))?;
+        let mut edits = vec![Edit::Entity { name: own.clone(), kind, role: None }];
+        edits.extend(roles.into_iter().map(|role| Edit::Entity { name: own.clone(), kind, role: Some(role) }));
+        edits.extend(aliases.into_iter().map(|alias| Edit::Alias { alias, of: own.clone() }));
         let put = |user: &mut User| user.edit_graph(edits, request).map(|()| user.graph().find(&own).map(Into::into));
         Ok(pb::PutEntityResponse { entity: self.memory.with_user(&user, put).await? })
     }
 
     pub(super) async fn put_relation(&self, wire: pb::PutRelationRequest) -> Result<pb::PutRelationResponse, Status> {
         let request = convert::request_id("PutRelation", &wire.request_id, &wire)?;
-        let (user, _) = convert::scope(wire.scope)?;
+        let user = convert::user(wire.scope)?;
         let relation = wire.relation.unwrap_or_default();
         let time = field::time("relation.time", relation.time)?.unwrap_or_else(Timestamp::now);
         let [from, label, to] = triple(relation)?;
@@ -131,7 +132,7 @@ impl Service {
         wire: pb::MergeEntitiesRequest,
     ) -> Result<pb::MergeEntitiesResponse, Status> {
         let request = convert::request_id("MergeEntities", &wire.request_id, &wire)?;
-        let (user, _) = convert::scope(wire.scope)?;
+        let user = convert::user(wire.scope)?;
         let (alias, into) = (name("from", wire.from)?, name("into", wire.into)?);
         let merge = |user: &mut User| {
             user.entity(&alias, "from").and(user.entity(&into, "into"))?;
@@ -146,7 +147,7 @@ impl Service {
         wire: pb::DeleteEntityRequest,
     ) -> Result<pb::DeleteEntityResponse, Status> {
         let request = convert::request_id("DeleteEntity", &wire.request_id, &wire)?;
-        let (user, _) = convert::scope(wire.scope)?;
+        let user = convert::user(wire.scope)?;
         let name = name("name", wire.name)?;
         Ok(pb::DeleteEntityResponse {
             deleted: self.memory.with_user(&user, |user| user.delete_entity(&name, request)).await?,
@@ -158,7 +159,7 @@ impl Service {
         wire: pb::DeleteRelationRequest,
     ) -> Result<pb::DeleteRelationResponse, Status> {
         let request = convert::request_id("DeleteRelation", &wire.request_id, &wire)?;
-        let (user, _) = convert::scope(wire.scope)?;
+        let user = convert::user(wire.scope)?;
         let [from, label, to] = triple(wire.relation.unwrap_or_default())?;
         let deleted = self.memory.with_user(&user, |user| user.delete_relation([&from, &label, &to], request)).await?;
         Ok(pb::DeleteRelationResponse { deleted })
@@ -166,7 +167,7 @@ impl Service {
 }
 
 fn name(field: &str, name: String) -> Result<String, Invalid> {
-    Ok(field::at_most(field, field::required(field, name)?, NAME_BYTES)?.trim().to_owned())
+    Ok(field::name(field, name)?.trim().to_owned())
 }
 
 fn triple(wire: pb::Relation) -> Result<[String; 3], Invalid> {

@@ -8,7 +8,7 @@ use tonic::Status;
 
 use super::{
     convert,
-    field::{self, Invalid, NAME_BYTES},
+    field::{self, Invalid},
     page,
     service::Service,
     time,
@@ -46,7 +46,7 @@ impl Service {
     pub(super) async fn fork_session(&self, wire: pb::ForkSessionRequest) -> Result<pb::ForkSessionResponse, Status> {
         let request = convert::request_id("ForkSession", &wire.request_id, &wire)?;
         let (user, from) = convert::session_scope(wire.scope)?;
-        let to = field::at_most("new_session_id", field::required("new_session_id", wire.new_session_id)?, NAME_BYTES)?;
+        let to = field::name("new_session_id", wire.new_session_id)?;
         let through = Some(wire.message_id).filter(|id| !id.is_empty());
         let fork = Fork { from, to: to.into(), through, clock: Timestamp::now(), request };
         Ok(pb::ForkSessionResponse { head_message_id: self.memory.with_user(&user, |user| user.fork(fork)).await? })
@@ -57,11 +57,10 @@ impl Service {
         wire: pb::ListCompactionsRequest,
     ) -> Result<pb::ListCompactionsResponse, Status> {
         let (user, session) = convert::session_scope(wire.scope)?;
-        let (after, size) = (page::position(&wire.page_token)?, page::size(wire.page_size, 1_000));
-        let all = self
-            .memory
-            .with_user(&user, |user| user.compactions(&session, wire.topic.map(Into::into).as_ref()))
-            .await?;
+        let after = page::position(&wire.page_token)?;
+        let size = page::size(wire.page_size);
+        let topic = wire.topic.map(Into::into);
+        let all = self.memory.with_user(&user, |user| user.compactions(&session, topic.as_ref())).await?;
         let unread = all.into_iter().map(|it| (u64::from(it.epoch), it.into())).filter(|(epoch, _)| *epoch > after);
         let (compactions, next_page_token) = page::fill(unread.map(Ok::<_, Error>), size)?;
         Ok(pb::ListCompactionsResponse { compactions, next_page_token })
@@ -69,8 +68,9 @@ impl Service {
 
     pub(super) async fn list_prompts(&self, wire: pb::ListPromptsRequest) -> Result<pb::ListPromptsResponse, Status> {
         let (user, session) = convert::session_scope(wire.scope)?;
-        let (listed, size, topic) =
-            (page::position(&wire.page_token)?, page::size(wire.page_size, 1_000), wire.topic.map(Into::into));
+        let listed = page::position(&wire.page_token)?;
+        let size = page::size(wire.page_size);
+        let topic = wire.topic.map(Into::into);
         let list =
             |user: &mut User| page::numbered(user.prompts(&session, topic.as_ref())?, listed, size, |it| Ok(it.into()));
         let (prompts, next_page_token) = self.memory.with_user(&user, list).await?;
@@ -100,8 +100,9 @@ impl Service {
 
 impl From<Listed> for pb::PastPrompt {
     fn from(Listed { number, advance, layers, omitted_messages }: Listed) -> Self {
-        let ([memory, window, notes], token_count) = (layers.map(|tokens| tokens.0), advance.reported_tokens().0);
-        let system = token_count.saturating_sub(memory + window + notes);
+        let [memory, window, notes] = layers.map(|tokens| tokens.0);
+        let token_count = advance.reported_tokens().0;
+        let system = token_count.saturating_sub(memory + window + notes + advance.reply_tokens().0);
         Self {
             epoch: advance.state.number,
             prompt_number: number,

@@ -1,12 +1,12 @@
 //! HTTP/JSON for every unary RPC. A request is turned into the gRPC one by the protos' descriptors, and passes through
 //! the same checks and handlers.
 
-use std::{net::IpAddr, sync::Arc};
+use std::sync::Arc;
 
 use axum::{
     body::{Body, Bytes, to_bytes},
     extract::{Request, State},
-    http::{HeaderMap, HeaderValue, Method, StatusCode, Version, header, request::Parts, uri::Authority},
+    http::{HeaderMap, HeaderValue, Method, StatusCode, Version, header},
     middleware::Next,
     response::{IntoResponse, Response},
 };
@@ -21,10 +21,10 @@ use super::{
     MAX_REQUEST_BYTES,
     call::weighty,
     inspector, item_limit,
+    origin::Hosts,
     status::{request_too_large, status},
 };
-
-use crate::telemetry::code_name;
+use crate::{formats::without_lone_surrogates, telemetry::code_name, text::clip};
 
 const JSON: &str = "application/json";
 /// Base64 and escapes make JSON longer than the request that it stands for.
@@ -34,9 +34,7 @@ const FRAME_HEADER: usize = 5;
 
 pub struct Gateway {
     pub descriptors: DescriptorPool,
-    /// The names, beside `localhost` and addresses, under which the API may be called.
-    /// With tokens or TLS any will do, for a page under a rebound name has neither the token nor the certificate.
-    pub hosts: Option<Vec<String>>,
+    pub hosts: Hosts,
 }
 
 /// No web page can send this content type to another origin without asking first, nor speak HTTP/2 without TLS.
@@ -52,8 +50,9 @@ pub async fn translate(State(gateway): State<Arc<Gateway>>, request: Request, ne
 }
 
 impl Gateway {
+    /// Reads a gRPC request whole, and weighs it before it is decoded.
     async fn pass(&self, request: Request, next: Next) -> Result<Response, Status> {
-        let Some(method) = self.unary(request.uri().path()) else { return Ok(next.run(request).await) };
+        let Some(method) = self.method(request.uri().path()) else { return Ok(next.run(request).await) };
         let (head, body) = request.into_parts();
         let framed = whole(body, FRAME_HEADER + MAX_REQUEST_BYTES).await?;
         let wire = framed.get(FRAME_HEADER..).unwrap_or_default();
@@ -63,12 +62,13 @@ impl Gateway {
 
     async fn answer(&self, request: Request, next: Next) -> Result<Response, Status> {
         let (mut head, body) = request.into_parts();
-        self.admit(&head)?;
+        self.hosts.admit(&head)?;
         if let Some(file) = inspector::at(head.uri.path()).filter(|_| head.method == Method::GET) {
             return Ok(file);
         }
         let problem = "this path names no unary RPC; one that does is /memcar.v1.MemoryService/BuildPrompt";
-        let method = self.unary(head.uri.path()).ok_or_else(|| status(Code::NotFound, "NO_SUCH_RPC", problem))?;
+        let unary = self.method(head.uri.path()).filter(|it| !it.is_server_streaming());
+        let method = unary.ok_or_else(|| status(Code::NotFound, "NO_SUCH_RPC", problem))?;
         if head.method != Method::POST || !media_type(&head.headers).eq_ignore_ascii_case(JSON) {
             return Err(status(
                 Code::InvalidArgument,
@@ -93,44 +93,11 @@ impl Gateway {
         Ok(([(header::CONTENT_TYPE, JSON)], Body::from(json)).into_response())
     }
 
-    /// Keeps out web pages: those of another origin, and those whose own name has been pointed at this address.
-    fn admit(&self, head: &Parts) -> Result<(), Status> {
-        let header = |name| head.headers.get(name).map(|value: &HeaderValue| value.to_str().unwrap_or_default());
-        let named = head.uri.authority().cloned().or_else(|| header(header::HOST)?.parse::<Authority>().ok());
-        let is_ours = |authority: &Authority| {
-            let host = authority.host();
-            host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
-                || self.hosts.as_ref().is_none_or(|hosts| {
-                    hosts.iter().map(String::as_str).chain(["localhost"]).any(|own| own.eq_ignore_ascii_case(host))
-                })
-        };
-        let Some(authority) = named.filter(is_ours) else {
-            return Err(status(
-                Code::PermissionDenied,
-                "HOST_NOT_ALLOWED",
-                "the Host header names no host of --http-hosts",
-            ));
-        };
-        let is_same = |origin: &str| {
-            origin.split_once("://").is_some_and(|(_, own)| own.eq_ignore_ascii_case(authority.as_str()))
-        };
-        if header(header::ORIGIN).is_none_or(is_same) {
-            Ok(())
-        } else {
-            Err(status(
-                Code::PermissionDenied,
-                "ORIGIN_NOT_ALLOWED",
-                "a web page of another origin cannot call this API",
-            ))
-        }
-    }
-
-    fn unary(&self, path: &str) -> Option<MethodDescriptor> {
-        let find = |(service, name): (&str, &str)| {
-            self.descriptors.get_service_by_name(service)?.methods().find(|it| it.name() == name)
-        };
-        let method = path.trim_start_matches('/').split_once('/').and_then(find);
-        method.filter(|it| !it.is_client_streaming() && !it.is_server_streaming())
+    /// The RPC at `path`, unless its request is a stream.
+    fn method(&self, path: &str) -> Option<MethodDescriptor> {
+        let (service, name) = path.trim_start_matches('/').split_once('/')?;
+        let service = self.descriptors.get_service_by_name(service)?;
+        service.methods().find(|it| it.name() == name && !it.is_client_streaming())
     }
 }
 
@@ -147,19 +114,22 @@ fn media_type(headers: &HeaderMap) -> &str {
 
 fn framed(method: &MethodDescriptor, json: &[u8]) -> Result<Vec<u8>, Status> {
     item_limit::check_json(json)?;
-    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json).trim_ascii();
-    let mut parser = serde_json::Deserializer::from_slice(if json.is_empty() { b"{}" } else { json });
+    let invalid = |problem: String| status(Code::InvalidArgument, "INVALID_FIELD", problem);
+    let json = str::from_utf8(json).map_err(|error| invalid(format!("the body is not UTF-8: {error}")))?;
+    let json = without_lone_surrogates(json.trim_start_matches('\u{feff}').trim_ascii());
+    let mut parser = serde_json::Deserializer::from_str(if json.is_empty() { "{}" } else { &json });
     let mut track = serde_path_to_error::Track::new();
     let parsed =
         DynamicMessage::deserialize(method.input(), serde_path_to_error::Deserializer::new(&mut parser, &mut track));
-    let request = parsed.and_then(|request| parser.end().map(|()| request)).map_err(|error| {
-        let cause = error.to_string();
-        status(Code::InvalidArgument, "INVALID_FIELD", format!("{}: {}", track.path(), crate::text::clip(&cause, 200)))
-    })?;
+    let request = parsed.and_then(|request| parser.end().map(|()| request));
+    let request = request.map_err(|error| invalid(format!("{}: {}", track.path(), clip(&error.to_string(), 200))))?;
     let mut framed = vec![0; FRAME_HEADER];
     request.encode(&mut framed).map_err(|_| request_too_large())?;
-    let length = u32::try_from(framed.len() - FRAME_HEADER).map_err(|_| request_too_large())?;
-    framed[1..FRAME_HEADER].copy_from_slice(&length.to_be_bytes());
+    let length = framed.len() - FRAME_HEADER;
+    if length > MAX_REQUEST_BYTES {
+        return Err(request_too_large());
+    }
+    framed[1..FRAME_HEADER].copy_from_slice(&(length as u32).to_be_bytes());
     Ok(framed)
 }
 

@@ -33,8 +33,8 @@ impl Service {
         let pb::AppendMessagesRequest {
             messages, provider_messages, whole_history, after_message_id, from_start, ..
         } = wire;
-        let (incoming, clock) =
-            (Wire { messages, provider_messages, whole_history, after_message_id, from_start }, Timestamp::now());
+        let incoming = Wire { messages, provider_messages, whole_history, after_message_id, from_start };
+        let clock = Timestamp::now();
         let Incoming { from, messages, .. } = incoming.read(clock)?;
         let append = Append { session, from, messages, clock, request };
         let (appended, revision) = self.memory.append(&user, append).await?;
@@ -54,7 +54,7 @@ impl Service {
             after: Revision(page::position(&wire.page_token)?),
             start: field::time("start_time", wire.start_time)?,
             end: field::time("end_time", wire.end_time)?,
-            roles: field::each("roles", wire.roles, |role| message::role("", role))?,
+            roles: message::roles("roles", wire.roles)?,
             include_abandoned: wire.include_abandoned,
         };
         let mut oversized = BTreeMap::new();
@@ -67,7 +67,7 @@ impl Service {
             }
             (position, message)
         };
-        let size = page::size(wire.page_size, 1_000);
+        let size = page::size(wire.page_size);
         let (messages, next_page_token) = self
             .memory
             .with_user(&user, |user| page::fill(user.messages(&session, &filter).map_ok(listed), size))

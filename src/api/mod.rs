@@ -1,8 +1,13 @@
 //! How is it called? This layer checks and converts requests, and holds no rule of the domain.
+//!
+//! A request goes from `server` through `connections`, `gate` and `http` to `service`, which lists every RPC. Each is
+//! served in the module of its subject, with `field` and `convert` for its checks, and `status` for its errors.
 
 mod access;
 mod admin;
+mod background;
 mod call;
+mod connections;
 mod convert;
 mod documents;
 mod erasure;
@@ -14,15 +19,18 @@ mod history;
 mod http;
 mod inspector;
 mod item_limit;
+mod listeners;
 mod messages;
 mod mirror;
+mod origin;
 mod originals;
 mod page;
 mod prompts;
+mod request_memory;
+mod search;
 mod server;
 mod service;
 mod sessions;
-mod size_limit;
 mod status;
 mod store;
 pub mod time;
@@ -35,8 +43,9 @@ pub use access::Access;
 pub use convert::message::CALL_ID_BYTES;
 pub use field::NAME_BYTES;
 pub use gate::Limits;
+pub use listeners::Listeners;
 pub use mirror::Mirror;
-pub use server::{Guard, Listeners, descriptors, serve};
+pub use server::{Guard, descriptors, serve};
 pub use tls::Tls;
 
 use crate::policies::{Policies, Watched};

@@ -7,6 +7,7 @@ use tokio::task::{block_in_place, spawn_blocking};
 use tonic::Status;
 
 use super::{
+    call::weighty,
     convert::{self, prompt::tokenizer},
     field::{self, NAME_BYTES},
     page,
@@ -54,11 +55,10 @@ impl Service {
             content,
             handle,
         };
-        let Some(digest) =
-            block_in_place(|| (!request.encoding.fits(&body.text, request.budget)).then(|| body.digest()))
-        else {
+        if block_in_place(|| request.encoding.fits(&body.text, request.budget)) {
             return Ok(answer(body.text, String::new()));
-        };
+        }
+        let digest = weighty(body.text.len(), || body.digest());
         let request = condense::Request { handle: Some(digest.handle()), ..request };
         request.check_budget()?;
 
@@ -79,7 +79,7 @@ impl Service {
     }
 
     pub(super) async fn expand(&self, wire: pb::ExpandRequest) -> Result<pb::ExpandResponse, Status> {
-        let (user, _) = convert::scope(wire.scope)?;
+        let user = convert::user(wire.scope)?;
         let handle = field::required("handle", wire.handle)?.trim().parse().map_err(|_| Error::HandleNotFound)?;
         let start = page::position(&wire.page_token)? as usize;
         let tokenizer = tokenizer(&wire.model, wire.encoding)?;

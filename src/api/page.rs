@@ -4,7 +4,8 @@ use super::field::Invalid;
 
 /// Leaves room under gRPC's default limit of 4 MiB for what a page holds beside its items.
 pub const PAGE_BYTES: usize = 3 << 20;
-const DEFAULT_SIZE: u32 = 100;
+const DEFAULT_SIZE: usize = 100;
+const MOST_ITEMS: usize = 1_000;
 
 pub fn position(token: &str) -> Result<u64, Invalid> {
     if token.is_empty() {
@@ -13,8 +14,8 @@ pub fn position(token: &str) -> Result<u64, Invalid> {
     token.parse::<u32>().map(u64::from).map_err(|_| Invalid::new("page_token", "is not a next_page_token"))
 }
 
-pub fn size(asked: u32, most: u32) -> usize {
-    if asked == 0 { DEFAULT_SIZE } else { asked.min(most) }.try_into().unwrap_or(usize::MAX)
+pub fn size(asked: u32) -> usize {
+    if asked == 0 { DEFAULT_SIZE } else { (asked as usize).min(MOST_ITEMS) }
 }
 
 /// Takes items, each with the position after it, until the page is full. Returns them with the next page's token.

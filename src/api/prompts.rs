@@ -26,6 +26,9 @@ use crate::{
     text::{Tokenizer, Tokens},
 };
 
+/// Roughly.
+const BYTES_A_TOKEN: usize = 4;
+
 impl Service {
     pub(super) async fn build_prompt(&self, wire: pb::BuildPromptRequest) -> Result<pb::BuildPromptResponse, Status> {
         let request_id = convert::request_id("BuildPrompt", &wire.request_id, &wire)?;
@@ -117,12 +120,13 @@ impl Service {
         };
         let steering = Steering { mode: convert_prompt::mode(wire.mode)?, compact, preview: wire.preview };
         let built = self.memory.build_prompt(&user, append, &request, steering).await?;
-        let write = |format: Format| {
-            weighty(built.prompt.tokens.0 as usize * 4, || format.write(&built.prompt, surround.as_ref()))
-        };
-        let (provider_json, history_bytes) = (format.map(write), built.history_bytes);
+        let prompt_bytes = built.prompt.tokens.0 as usize * BYTES_A_TOKEN;
+        let provider_json = format.map(|it| weighty(prompt_bytes, || it.write(&built.prompt, surround.as_ref())));
+        let history_bytes = built.history_bytes;
         let response = built.into();
-        history_bytes.inspect(|&bytes| metrics::prompt(&response, bytes));
+        if let Some(bytes) = history_bytes {
+            metrics::prompt(&response, bytes);
+        }
         let Some(provider_json) = provider_json else { return Ok(response) };
         Ok(pb::BuildPromptResponse { provider_json, messages: Vec::new(), origins: Vec::new(), ..response })
     }

@@ -1,31 +1,27 @@
-//! Binds the listeners, serves on them, and drains them.
+//! Puts the services behind their checks, serves them on the listeners, and drains them.
 
-use std::{
-    fs,
-    net::SocketAddr,
-    os::unix::fs::{FileTypeExt, PermissionsExt},
-    path::{Path, PathBuf},
-    sync::Arc,
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
-use anyhow::{Context, ensure};
+use axum::middleware::from_fn_with_state;
 use prost_reflect::DescriptorPool;
-use tokio::net::{TcpListener, UnixListener};
 use tokio_stream::wrappers::UnixListenerStream;
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use tonic::{
     service::Routes,
     transport::{Server, server::TcpIncoming},
 };
-use tonic_health::ServingStatus;
+use tonic_health::{
+    ServingStatus,
+    pb::health_server::{Health, HealthServer},
+};
 
 use super::{
-    Access, Defaults, Limits, MAX_REQUEST_BYTES, Tls, admin,
+    Access, Defaults, Limits, Listeners, MAX_REQUEST_BYTES, Tls, admin,
+    connections::Connections,
     gate::{self, Gate},
-    http,
+    http::{self, Gateway},
+    origin::Hosts,
     service::Service,
-    size_limit,
 };
 use crate::{
     memory::Memory,
@@ -39,12 +35,6 @@ const KEEP_ALIVE: Duration = Duration::from_secs(60);
 /// HTTP/2's default of 64 KiB would make a large tool output wait for hundreds of acknowledgements.
 const FLOW_WINDOW: u32 = 4 << 20;
 
-pub struct Listeners {
-    pub api: TcpListener,
-    pub admin: TcpListener,
-    socket: Option<(UnixListener, SocketFile)>,
-}
-
 /// Who gets in, and how many.
 pub struct Guard {
     pub access: Access,
@@ -52,39 +42,6 @@ pub struct Guard {
     /// The names under which the API may be called over HTTP.
     pub hosts: Vec<String>,
     pub limits: Limits,
-}
-
-/// Removed on drop.
-struct SocketFile(PathBuf);
-
-impl Drop for SocketFile {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.0);
-    }
-}
-
-impl Listeners {
-    pub async fn bind(api: SocketAddr, admin: SocketAddr) -> anyhow::Result<Self> {
-        Ok(Self {
-            api: TcpListener::bind(api).await.with_context(|| format!("cannot listen on {api} (--listen)"))?,
-            admin: TcpListener::bind(admin)
-                .await
-                .with_context(|| format!("cannot listen on {admin} (--admin-listen)"))?,
-            socket: None,
-        })
-    }
-
-    /// Serves the API on a Unix socket too, in place of one that a killed process left.
-    pub fn bind_socket(&mut self, path: &Path) -> anyhow::Result<()> {
-        let context = || format!("cannot listen on {} (--socket)", path.display());
-        if fs::symlink_metadata(path).is_ok_and(|file| file.file_type().is_socket()) {
-            ensure!(std::os::unix::net::UnixStream::connect(path).is_err(), "{}: another process serves it", context());
-            fs::remove_file(path).with_context(context)?;
-        }
-        self.socket = Some((UnixListener::bind(path).with_context(context)?, SocketFile(path.into())));
-        // An agent in the same pod may run as another user, in the pod's group.
-        fs::set_permissions(path, fs::Permissions::from_mode(0o660)).with_context(context)
-    }
 }
 
 /// Those of the API and of gRPC health.
@@ -104,27 +61,10 @@ pub async fn serve(
 ) -> anyhow::Result<()> {
     let (health, health_service) = tonic_health::server::health_reporter();
     health.set_service_status(SERVICE_NAME, ServingStatus::Serving).await;
-    let reflection = || {
-        tonic_reflection::server::Builder::configure()
-            .register_encoded_file_descriptor_set(DESCRIPTORS)
-            .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
-    };
     let _expiry = AbortOnDropHandle::new(tokio::spawn(memory.clone().expire_sessions(defaults.policies.clone())));
     let Guard { access, tls, hosts, limits } = guard;
-    let hosts = (matches!(access, Access::Open(_)) && tls.is_none()).then_some(hosts);
-    let (gateway, access) = (http::Gateway { descriptors: descriptors()?, hosts }, Arc::new(access));
-    let gate = Gate::new(access.clone(), limits);
-    let routes: Routes = Routes::new(
-        MemoryServiceServer::new(Service { memory, defaults, access }).max_decoding_message_size(MAX_REQUEST_BYTES),
-    )
-    .add_service(health_service)
-    .add_service(reflection().build_v1()?)
-    .add_service(reflection().build_v1alpha()?)
-    .into_axum_router()
-    .layer(axum::middleware::map_response(size_limit::explain))
-    .layer(axum::middleware::from_fn_with_state(Arc::new(gateway), http::translate))
-    .layer(axum::middleware::from_fn_with_state(Arc::new(gate), gate::pass))
-    .into();
+    let hosts = if matches!(access, Access::Open(_)) && tls.is_none() { Hosts::Only(hosts) } else { Hosts::Any };
+    let routes = routes(Service { memory, defaults, access: Arc::new(access) }, health_service, hosts, limits)?;
     let server = || {
         Server::builder()
             .accept_http1(true)
@@ -135,8 +75,10 @@ pub async fn serve(
             .add_routes(routes.clone())
     };
 
+    let connections = Connections::new(limits.requests);
     // Without nodelay, each small answer waits 40 ms for an acknowledgement.
     let incoming = TcpIncoming::from(listeners.api).with_nodelay(Some(true)).with_keepalive(Some(KEEP_ALIVE));
+    let incoming = connections.admit(incoming);
     let over_tcp = async {
         match tls {
             Some(tls) => server().serve_with_incoming_shutdown(tls.accept(incoming), stop.cancelled()).await,
@@ -145,7 +87,9 @@ pub async fn serve(
     };
     let over_socket = async {
         let Some((listener, _file)) = listeners.socket else { return Ok(()) };
-        server().serve_with_incoming_shutdown(UnixListenerStream::new(listener), stop.cancelled()).await
+        server()
+            .serve_with_incoming_shutdown(connections.admit(UnixListenerStream::new(listener)), stop.cancelled())
+            .await
     };
     let deadline = async {
         stop.cancelled().await;
@@ -161,4 +105,23 @@ pub async fn serve(
         () = deadline => tracing::warn!("stopping with connections still open"),
     }
     Ok(())
+}
+
+/// A request passes the gate, then the gateway, and then reaches its service.
+fn routes(service: Service, health: HealthServer<impl Health>, hosts: Hosts, limits: Limits) -> anyhow::Result<Routes> {
+    let gate = Gate::new(service.access.clone(), limits);
+    let gateway = Gateway { descriptors: descriptors()?, hosts };
+    let reflection = || {
+        tonic_reflection::server::Builder::configure()
+            .register_encoded_file_descriptor_set(DESCRIPTORS)
+            .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+    };
+    let router = Routes::new(MemoryServiceServer::new(service).max_decoding_message_size(MAX_REQUEST_BYTES))
+        .add_service(health)
+        .add_service(reflection().build_v1()?)
+        .add_service(reflection().build_v1alpha()?)
+        .into_axum_router()
+        .layer(from_fn_with_state(Arc::new(gateway), http::translate))
+        .layer(from_fn_with_state(Arc::new(gate), gate::pass));
+    Ok(router.into())
 }

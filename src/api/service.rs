@@ -8,14 +8,12 @@ use tonic::{Request, Response, Status, Streaming};
 use super::{
     Defaults,
     access::{Access, Reach, Right},
-    call::{Call, retrying},
-    convert, page,
+    call::{Call, from_gate, retrying},
     store::Pieces,
-    tools,
 };
 use crate::{
-    memory::{Error, Memory},
-    pb::{self, export_memory_request::Extent, memory_service_server::MemoryService, *},
+    memory::Memory,
+    pb::{export_memory_request::Extent, memory_service_server::MemoryService, *},
 };
 
 pub struct Service {
@@ -59,10 +57,15 @@ macro_rules! serve {
             })*
 
             /// Its tenants are known only as they are read.
-            async fn import_memory(&self, request: Request<Streaming<ImportMemoryRequest>>) -> Result<Response<ImportMemoryResponse>, Status> {
+            async fn import_memory(
+                &self,
+                request: Request<Streaming<ImportMemoryRequest>>,
+            ) -> Result<Response<ImportMemoryResponse>, Status> {
+                let share = from_gate(&request)?;
                 let (call, pieces) = Call::begin("memcar.v1.MemoryService/ImportMemory", request)?;
                 let grant = call.grant.clone();
-                call.run(grant.allows(Right::Admin, Reach::Nobody), Service::import_memory(self, pieces, &grant)).await
+                let allowed = grant.allows(Right::Admin, Reach::Nobody);
+                call.run(allowed, Service::import_memory(self, pieces, &grant, &share)).await
             }
         }
     };
@@ -118,40 +121,4 @@ serve! {
     Read, scope: "WaitUntilIdle" = wait_until_idle(WaitUntilIdleRequest) -> WaitUntilIdleResponse;
     Read, nobody: "GetStatus" = get_status(GetStatusRequest) -> GetStatusResponse;
     Admin, extent: "ExportMemory" = export_memory(ExportMemoryRequest) -> Pieces;
-}
-
-impl Service {
-    async fn search(&self, mut wire: pb::SearchRequest) -> Result<pb::SearchResponse, Status> {
-        let (user, _) = convert::scope(wire.scope.take())?;
-        let found = self.memory.search(&user, &convert::search::search(wire, &self.defaults)?).await?;
-        let (hits, _) = page::fill(found.into_iter().map(|hit| Ok::<_, Error>((0, hit.into()))), usize::MAX)?;
-        Ok(pb::SearchResponse { hits })
-    }
-
-    async fn get_tool_definitions(
-        &self,
-        wire: pb::GetToolDefinitionsRequest,
-    ) -> Result<pb::GetToolDefinitionsResponse, Status> {
-        Ok(pb::GetToolDefinitionsResponse { tools: tools::definitions(wire.format)? })
-    }
-
-    async fn call_tool(&self, wire: pb::CallToolRequest) -> Result<pb::CallToolResponse, Status> {
-        tools::call(&self.memory, &self.defaults, wire).await
-    }
-
-    async fn get_status(&self, _: pb::GetStatusRequest) -> Result<pb::GetStatusResponse, Status> {
-        Ok(pb::GetStatusResponse {
-            policy_problem: self.defaults.policies.problem().unwrap_or_default(),
-            llm_problem: self.memory.llm.as_ref().and_then(|llm| llm.problem()).unwrap_or_default(),
-            store_problem: self.memory.store_problem().unwrap_or_default(),
-            tokens_problem: self.access.problem().unwrap_or_default(),
-            ..self.memory.embedder.status().into()
-        })
-    }
-
-    async fn wait_until_idle(&self, wire: pb::WaitUntilIdleRequest) -> Result<pb::WaitUntilIdleResponse, Status> {
-        let (user, _) = convert::scope(wire.scope)?;
-        self.memory.wait_until_idle(&user).await?;
-        Ok(pb::WaitUntilIdleResponse {})
-    }
 }

@@ -24,8 +24,9 @@ impl Service {
         &self,
         wire: pb::ListSessionsRequest,
     ) -> Result<pb::ListSessionsResponse, Status> {
-        let (user, _) = convert::scope(wire.scope)?;
-        let (after, size) = (Revision(page::position(&wire.page_token)?), page::size(wire.page_size, 1_000));
+        let user = convert::user(wire.scope)?;
+        let after = Revision(page::position(&wire.page_token)?);
+        let size = page::size(wire.page_size);
         let idle = self.defaults.policies.current().of_tenant(&user.tenant).sessions.end_after.0;
         let list = |user: &mut User| {
             page::fill(user.sessions(after, Timestamp::now(), idle).map(|it| Ok((it.created.0, it.into()))), size)

@@ -10,8 +10,8 @@ use rustls::{
     server::WebPkiClientVerifier,
 };
 use tokio::{
-    net::TcpStream,
-    sync::{Semaphore, mpsc},
+    io::{AsyncRead, AsyncWrite},
+    sync::mpsc,
 };
 use tokio_rustls::{TlsAcceptor, server::TlsStream};
 use tokio_stream::{Stream, StreamExt, wrappers::ReceiverStream};
@@ -21,7 +21,6 @@ use crate::policies::Watched;
 const HANDSHAKE: Duration = Duration::from_secs(10);
 /// After a failure to accept, such as for want of file descriptors.
 const PAUSE: Duration = Duration::from_millis(100);
-const MOST_HANDSHAKES: usize = 256;
 
 struct Certificates(Vec<CertificateDer<'static>>);
 
@@ -46,52 +45,61 @@ impl FromStr for Key {
 }
 
 pub struct Tls {
+    watched: WatchedFiles,
+    /// As they were at the last connection.
+    seen: Files,
+    /// The last that worked. While the files are swapped, a key may not fit its certificate.
+    acceptor: TlsAcceptor,
+}
+
+struct WatchedFiles {
     chain: Arc<Watched<Certificates>>,
     key: Arc<Watched<Key>>,
     client_authorities: Option<Arc<Watched<Certificates>>>,
-    /// The last that worked, and what it was made of. While the files are swapped, a key may not fit its certificate.
-    acceptor: (TlsAcceptor, Files),
 }
 
 type Files = (Arc<Certificates>, Arc<Key>, Option<Arc<Certificates>>);
 
+impl WatchedFiles {
+    fn current(&self) -> Files {
+        (self.chain.current(), self.key.current(), self.client_authorities.as_ref().map(|it| it.current()))
+    }
+}
+
 impl Tls {
     pub fn start(chain: &Path, key: &Path, client_authorities: Option<&Path>) -> anyhow::Result<Self> {
-        let (chain, key) = (
-            Watched::start(chain).context("--tls-cert is refused")?,
-            Watched::start(key).context("--tls-key is refused")?,
-        );
-        let client_authorities =
-            client_authorities.map(Watched::start).transpose().context("--tls-client-ca is refused")?;
-        let files = (chain.current(), key.current(), client_authorities.as_ref().map(|it| it.current()));
-        Ok(Self {
-            acceptor: (acceptor(&files).context("the TLS files do not work together")?, files),
-            chain,
-            key,
-            client_authorities,
-        })
+        let watched = WatchedFiles {
+            chain: Watched::start(chain).context("--tls-cert is refused")?,
+            key: Watched::start(key).context("--tls-key is refused")?,
+            client_authorities: client_authorities
+                .map(Watched::start)
+                .transpose()
+                .context("--tls-client-ca is refused")?,
+        };
+        let seen = watched.current();
+        let acceptor = acceptor(&seen).context("the TLS files do not work together")?;
+        Ok(Self { watched, seen, acceptor })
     }
 
     /// The connections that complete a handshake. A slow one holds up no other.
-    pub fn accept(
+    pub fn accept<T: AsyncRead + AsyncWrite + Send + Unpin + 'static>(
         mut self,
-        mut tcp: impl Stream<Item = io::Result<TcpStream>> + Send + Unpin + 'static,
-    ) -> impl Stream<Item = io::Result<TlsStream<TcpStream>>> {
-        let ((sender, receiver), handshakes) = (mpsc::channel(1), Arc::new(Semaphore::new(MOST_HANDSHAKES)));
+        mut tcp: impl Stream<Item = io::Result<T>> + Send + Unpin + 'static,
+    ) -> impl Stream<Item = io::Result<TlsStream<T>>> {
+        let (sender, receiver) = mpsc::channel(1);
         tokio::spawn(async move {
             while let Some(connection) = tokio::select! { next = tcp.next() => next, () = sender.closed() => None } {
-                let (Ok(connection), Ok(permit)) = (connection, handshakes.clone().acquire_owned().await) else {
+                let Ok(connection) = connection else {
                     tokio::time::sleep(PAUSE).await;
                     continue;
                 };
-                let (handshake, sender) =
-                    (tokio::time::timeout(HANDSHAKE, self.current().accept(connection)), sender.clone());
+                let handshake = tokio::time::timeout(HANDSHAKE, self.current().accept(connection));
+                let sender = sender.clone();
                 tokio::spawn(async move {
                     match handshake.await.unwrap_or_else(|late| Err(late.into())) {
                         Ok(stream) => drop(sender.send(Ok(stream)).await),
                         Err(error) => tracing::debug!(%error, "a TLS handshake failed"),
                     }
-                    drop(permit);
                 });
             }
         });
@@ -99,20 +107,20 @@ impl Tls {
     }
 
     fn current(&mut self) -> &TlsAcceptor {
-        let files = (self.chain.current(), self.key.current(), self.client_authorities.as_ref().map(|it| it.current()));
+        let files = self.watched.current();
         let identity = |(chain, key, authorities): &Files| {
             (Arc::as_ptr(chain), Arc::as_ptr(key), authorities.as_ref().map(Arc::as_ptr))
         };
-        if identity(&files) != identity(&self.acceptor.1) {
+        if identity(&files) != identity(&self.seen) {
             match acceptor(&files) {
-                Ok(acceptor) => self.acceptor.0 = acceptor,
+                Ok(acceptor) => self.acceptor = acceptor,
                 Err(error) => {
                     tracing::warn!(%error, "the TLS files do not work together; the last ones that did still hold")
                 }
             }
-            self.acceptor.1 = files;
+            self.seen = files;
         }
-        &self.acceptor.0
+        &self.acceptor
     }
 }
 

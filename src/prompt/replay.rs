@@ -9,6 +9,11 @@ impl Advance {
         self.with_margin(self.state.tokens)
     }
 
+    /// What opening the reply added to it, which belongs to no layer.
+    pub fn reply_tokens(&self) -> Tokens {
+        self.with_margin(super::cost::REPLY)
+    }
+
     fn with_margin(&self, tokens: Tokens) -> Tokens {
         self.margin.unwrap_or(Margin::NONE).add_to(tokens)
     }

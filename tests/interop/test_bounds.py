@@ -88,6 +88,7 @@ BOUNDS = [
     Bound("BuildPrompt", "result_caps", 1000, lambda n: prompt(result_caps=dict.fromkeys(names(n), {"never": True}))),
     *strings("BuildPrompt", lambda **it: prompt(passages=[{"text": "Hello."} | it]), title=256),
     Bound("UpdateSessionState", "slots", 4096, lambda n: {"slots": {"k": {"value": text(n - 1)}}}),
+    Bound("ListMessages", "roles", 1000, lambda n: {"roles": ["ROLE_USER"] * n}),
     Bound("DeleteMessages", "message_ids", 1000, lambda n: {"message_ids": names(n)}),
     Bound("DeleteMessages", "handles", 1000, lambda n: {"handles": [f"{it:016x}" for it in range(n)]}),
     Bound("MergeTopics", "into_topic", 256, lambda n: {"into_topic": text(n)}, ("AppendMessages", message())),

@@ -36,6 +36,12 @@ def test_fields_may_be_in_camel_case_and_come_back_as_the_protos_name_them(memca
     assert response["messages"][-1]["content"] == "你好" and response["token_count"] > 0
 
 
+def test_a_text_that_was_cut_inside_an_emoji_is_taken(memcar: Sidecar) -> None:
+    scope, messages = {"user_id": "cut", "session_id": "monday"}, [{"role": "ROLE_USER", "content": "😀 \ud83d"}]
+    response = memcar.call("BuildPrompt", scope=scope, messages=messages, max_prompt_tokens=500)
+    assert response["messages"][-1]["content"] == "😀 \ufffd"
+
+
 @pytest.mark.parametrize(
     ("rpc", "body", "status", "reason", "named"),
     [

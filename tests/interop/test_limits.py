@@ -4,6 +4,7 @@ import base64
 import http.client
 import json
 import queue
+import resource
 import select
 import threading
 from collections.abc import Iterator
@@ -142,6 +143,37 @@ def test_requests_that_fill_their_memory_are_shed_until_it_is_free(tmp_path: Pat
         with unfinished(memcar, 3 * quarter):
             assert memcar.call("GetStatus")["version"]
         eventually(lambda: over_grpc(channel, "ListMessages", large, {}).code == "OK")
+
+
+def test_connections_over_the_limit_are_closed_until_a_place_is_free(tmp_path: Path) -> None:
+    def is_served(connection: http.client.HTTPConnection) -> bool:
+        try:
+            connection.request("POST", f"{SERVICE}/GetStatus", "{}", {"content-type": "application/json"})
+            return b"version" in connection.getresponse().read()
+        except ConnectionError:
+            connection.close()
+            return False
+
+    # The server inherits this limit on open files, and gives three quarters of it to connections.
+    files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with ExitStack() as stack:
+        stack.callback(resource.setrlimit, resource.RLIMIT_NOFILE, files)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (256, files[1]))
+        memcar = stack.enter_context(Sidecar(tmp_path))
+        resource.setrlimit(resource.RLIMIT_NOFILE, files)
+        connections = [stack.enter_context(closing(http.client.HTTPConnection(memcar.address))) for _ in range(193)]
+        assert [is_served(it) for it in connections] == [True] * 192 + [False]
+        assert is_served(connections[0]) and memcar.admin("/readyz")[0] == 200
+        connections[0].close()
+        eventually(lambda: is_served(connections[-1]))
+
+
+def test_a_health_check_needs_no_token_and_so_must_be_small(memcar: Sidecar) -> None:
+    with channel_to(memcar.address) as channel:
+        check = channel.unary_unary("/grpc.health.v1.Health/Check")
+        with pytest.raises(grpc.RpcError, match="256 KiB"):
+            check(bytes(MIB))
+        assert check(b"")
 
 
 def test_an_export_keeps_its_place_until_it_is_read(tmp_path: Path) -> None:

@@ -181,3 +181,16 @@ async fn a_recalled_message_is_explained_until_it_is_erased() {
     earlier.delete().await;
     explain(&chat, 0, 0).await.refused(Code::NotFound, "PROMPT_NOT_FOUND");
 }
+
+#[tokio::test]
+async fn a_listed_prompt_has_the_layers_that_it_was_built_with() {
+    let pod = Pod::start().await;
+    for system in ["", "You are a travel agent."] {
+        let chat = pod.chat("ada", &format!("session {system}"));
+        let built = chat.build(BuildPromptRequest { system: system.into(), ..chat.request([user("Hi.")], 500) }).await;
+
+        let request = ListPromptsRequest { scope: chat.scope(), ..Default::default() };
+        let listed = chat.client().list_prompts(request).await.unwrap().into_inner().prompts;
+        assert_eq!(listed[0].layers, built.layers);
+    }
+}

@@ -1,6 +1,5 @@
 //! Collections, documents and passages.
 
-use itertools::Itertools;
 use jiff::Timestamp;
 
 use crate::{
@@ -29,8 +28,8 @@ pub fn collection(
     collection: Option<pb::Collection>,
 ) -> Result<(UserKey, CollectionName), Invalid> {
     let pb::Collection { name, shared } = collection.unwrap_or_default();
-    let name = field::at_most("collection.name", field::required("collection.name", name)?, NAME_BYTES)?;
-    let owner = if shared { super::tenant_scope(&scope)? } else { super::scope(scope)?.0 };
+    let name = field::name("collection.name", name)?;
+    let owner = if shared { super::tenant_scope(&scope)? } else { super::user(scope)? };
     Ok((owner, CollectionName { name: name.into(), shared }))
 }
 
@@ -40,9 +39,8 @@ pub fn documents(
     wire: Vec<pb::Document>,
     clock: Timestamp,
 ) -> Result<Vec<Document>, Invalid> {
-    let wire = field::few("documents", wire, MAX_DOCUMENTS)?;
     let mut ids = foldhash::HashSet::default();
-    field::each("documents", wire, |document| {
+    field::list("documents", wire, MAX_DOCUMENTS, |document| {
         let format =
             match document.format.try_into().map_err(|_| Invalid::new("format", "is not a known DocumentFormat"))? {
                 pb::DocumentFormat::Unspecified | pb::DocumentFormat::Markdown => Format::Markdown,
@@ -65,22 +63,18 @@ pub fn documents(
 }
 
 pub fn synonyms(wire: Vec<pb::Synonyms>) -> Result<Vec<Vec<String>>, Invalid> {
-    field::each("synonyms", field::few("synonyms", wire, MAX_SYNONYM_LISTS)?, |pb::Synonyms { phrases }| {
+    field::list("synonyms", wire, MAX_SYNONYM_LISTS, |pb::Synonyms { phrases }| {
         if phrases.len() < 2 {
             return Err(Invalid::new("phrases", "needs at least 2 items"));
         }
-        field::each("phrases", field::few("phrases", phrases, MAX_PHRASES)?, |it| {
-            field::at_most("", field::required("", it)?, NAME_BYTES)
-        })
+        field::list("phrases", phrases, MAX_PHRASES, |it| field::name("", it))
     })
 }
 
 /// Those that a request names, and those that the configuration does.
 pub fn collection_names(named: Vec<String>, configured: &[String]) -> Result<Vec<String>, Invalid> {
-    let named = field::each("collections", field::few("collections", named, MAX_COLLECTIONS)?, |it| {
-        field::at_most("", field::required("", it)?, NAME_BYTES)
-    })?;
-    Ok(named.into_iter().chain(configured.iter().cloned()).collect_vec())
+    let named = field::list("collections", named, MAX_COLLECTIONS, |it| field::name("", it))?;
+    Ok([&named, configured].concat())
 }
 
 /// Takes what a request says of documents out of it.
@@ -100,11 +94,7 @@ pub fn for_prompt(
     };
     Ok(Documents {
         collections: collection_names(std::mem::take(&mut wire.collections), configured)?,
-        passages: field::each(
-            "passages",
-            field::few("passages", std::mem::take(&mut wire.passages), MAX_GIVEN)?,
-            passage,
-        )?,
+        passages: field::list("passages", std::mem::take(&mut wire.passages), MAX_GIVEN, passage)?,
         most: (wire.max_passages.unwrap_or(DEFAULT_PASSAGES) as usize).min(MAX_GIVEN),
         least_relevance: field::fraction("min_relevance", wire.min_relevance)?.unwrap_or(DEFAULT_RELEVANCE),
     })

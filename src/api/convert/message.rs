@@ -15,10 +15,11 @@ use crate::{
 };
 
 const MAX_MESSAGES: usize = 100_000;
+const MAX_ROLES: usize = 1_000;
 pub const CALL_ID_BYTES: usize = 1_024;
 
 pub fn drafts(messages: Vec<pb::Message>, now: Timestamp) -> Result<Vec<Draft>, Invalid> {
-    field::each("messages", field::few("messages", messages, MAX_MESSAGES)?, |message| draft(message, now))
+    field::list("messages", messages, MAX_MESSAGES, |message| draft(message, now))
 }
 
 fn draft(message: pb::Message, now: Timestamp) -> Result<Draft, Invalid> {
@@ -60,7 +61,12 @@ fn draft(message: pb::Message, now: Timestamp) -> Result<Draft, Invalid> {
     Ok(Draft { header, body: Body { text: message.content, calls, parts: field::each("parts", message.parts, part)? } })
 }
 
-pub fn role(field: &str, role: i32) -> Result<Role, Invalid> {
+/// The roles of a filter.
+pub fn roles(field: &str, wire: Vec<i32>) -> Result<Vec<Role>, Invalid> {
+    field::list(field, wire, MAX_ROLES, |it| role("", it))
+}
+
+fn role(field: &str, role: i32) -> Result<Role, Invalid> {
     match role.try_into() {
         Ok(pb::Role::System) => Ok(Role::System),
         Ok(pb::Role::User) => Ok(Role::User),

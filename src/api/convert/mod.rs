@@ -24,8 +24,13 @@ const TENANT_BYTES: usize = 128;
 pub fn scope(scope: Option<pb::Scope>) -> Result<(UserKey, SessionId), Invalid> {
     let pb::Scope { tenant, user_id, session_id } = scope.unwrap_or_default();
     let tenant = field::at_most("scope.tenant", tenant, TENANT_BYTES)?;
-    let user = field::at_most("scope.user_id", field::required("scope.user_id", user_id)?, NAME_BYTES)?;
+    let user = field::name("scope.user_id", user_id)?;
     Ok((UserKey { tenant, user }, field::at_most("scope.session_id", session_id, NAME_BYTES)?.into()))
+}
+
+/// For an RPC that takes no notice of the session.
+pub fn user(wire: Option<pb::Scope>) -> Result<UserKey, Invalid> {
+    scope(wire).map(|(user, _)| user)
 }
 
 /// The journal of the scope's shared collections, for which it need name no user.

@@ -7,10 +7,9 @@ use crate::{
     api::{
         Defaults,
         field::{self, Invalid},
-        page, time,
+        time,
     },
     memory::{Filter, Hit, Search},
-    models::{State, Status},
     pb,
 };
 
@@ -25,15 +24,13 @@ pub fn search(wire: pb::SearchRequest, defaults: &Defaults) -> Result<Search, In
     let collections = document::collection_names(wire.collections, &defaults.collections)?;
     Ok(Search {
         query: field::required("query", wire.query)?,
-        limit: page::size(if wire.limit == 0 { DEFAULT_HITS } else { wire.limit }, MAX_HITS),
+        limit: if wire.limit == 0 { DEFAULT_HITS } else { wire.limit.min(MAX_HITS) } as usize,
         now: field::time("now", wire.now)?.unwrap_or_else(Timestamp::now),
         zone: field::time_zone(&wire.time_zone, &defaults.time_zone)?,
         collections: if corpus == pb::Corpus::Conversation { Vec::new() } else { collections },
         filter: Filter {
             sessions: field::few("filter.session_ids", filter.session_ids, MAX_CHOICES)?,
-            roles: field::each("filter.roles", field::few("filter.roles", filter.roles, MAX_CHOICES)?, |role| {
-                message::role("", role)
-            })?,
+            roles: message::roles("filter.roles", filter.roles)?,
             start: field::time("filter.start_time", filter.start_time)?,
             end: field::time("filter.end_time", filter.end_time)?,
             sources: field::few("filter.sources", filter.sources, MAX_CHOICES)?,
@@ -58,25 +55,6 @@ impl From<Hit> for pb::Hit {
             outdated: is_outdated,
             signals: signals.into_iter().map(|(signal, added)| (<&str>::from(signal).into(), added)).collect(),
             source: Some(reference.into()),
-        }
-    }
-}
-
-impl From<Status> for pb::GetStatusResponse {
-    fn from(Status { state, model, problem, reads_chinese }: Status) -> Self {
-        let state = match state {
-            State::Off => pb::EmbedderState::Off,
-            State::Loading => pb::EmbedderState::Loading,
-            State::Ready => pb::EmbedderState::Ready,
-            State::Unavailable => pb::EmbedderState::Unavailable,
-        };
-        Self {
-            version: env!("CARGO_PKG_VERSION").into(),
-            embedder_state: state.into(),
-            embedder_model: model,
-            embedder_problem: problem,
-            embedder_reads_chinese: reads_chinese,
-            ..Self::default()
         }
     }
 }

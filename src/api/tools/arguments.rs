@@ -7,7 +7,10 @@ use regex::Regex;
 use serde_json::{Map, Value};
 
 use super::lenient;
-use crate::{condense::select::Selector, text::Handle};
+use crate::{
+    condense::select::Selector,
+    text::{Handle, pattern},
+};
 
 const MAX_BYTES: usize = 64 << 10;
 /// Keys under which some models nest the arguments.
@@ -71,8 +74,7 @@ impl Arguments {
 
     /// It may come with the rest of its marker.
     pub fn handle(&self) -> Result<Handle, String> {
-        static HANDLE: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"[0-9a-fA-F]{16}(-[0-9]+)?").expect("a valid pattern"));
+        static HANDLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9a-fA-F]{16}(-[0-9]+)?"));
         let given = self.required("handle")?;
         let handle = HANDLE.find_iter(&given).last().and_then(|handle| handle.as_str().parse().ok());
         handle.ok_or_else(|| "handle must be the 16 characters that follow \"handle\" in a marker".into())
@@ -97,9 +99,8 @@ impl Arguments {
     }
 
     fn lines(&self) -> Result<Option<Selector>, String> {
-        static RANGE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"^[^0-9-]*(-?[0-9]+)(?:[^0-9][^0-9-]*(-?[0-9]+))?([^0-9]*)$").expect("a valid pattern")
-        });
+        static RANGE: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"^[^0-9-]*(-?[0-9]+)(?:[^0-9][^0-9-]*(-?[0-9]+))?([^0-9]*)$"));
         let Some(range) = self.text("lines") else {
             let (first, last) = (self.number("first")?, self.number("last")?);
             return Ok(first.or(last).map(|_| Selector::Lines { first: first.unwrap_or(0), last: last.unwrap_or(0) }));

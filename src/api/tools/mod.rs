@@ -8,12 +8,11 @@ mod lenient;
 
 use std::sync::Arc;
 
-pub use definitions::definitions;
 use tokio::task::block_in_place;
 use tonic::Status;
 
-use self::arguments::Arguments;
-use super::{Defaults, convert, originals};
+use self::{arguments::Arguments, definitions::definitions};
+use super::{convert, originals, service::Service};
 use crate::{
     condense::{self, TooSmall, select},
     journal::UserKey,
@@ -60,35 +59,44 @@ struct Call<'a> {
     encoding: Encoding,
 }
 
-pub async fn call(
-    memory: &Arc<Memory>,
-    defaults: &Defaults,
-    wire: pb::CallToolRequest,
-) -> Result<pb::CallToolResponse, Status> {
-    let pb::CallToolRequest { scope, name, arguments, max_tokens, model, encoding, now, time_zone, collections } = wire;
-    let (user, _) = convert::scope(scope)?;
-    let tokenizer = convert::prompt::tokenizer(&model, encoding)?;
-    let budget = originals::budget(max_tokens, tokenizer);
-    if budget < LEAST_BUDGET {
-        return Err(TooSmall { needed: tokenizer.margin.add_to(LEAST_BUDGET), budget: Tokens(max_tokens) }.into());
+impl Service {
+    pub(super) async fn get_tool_definitions(
+        &self,
+        wire: pb::GetToolDefinitionsRequest,
+    ) -> Result<pb::GetToolDefinitionsResponse, Status> {
+        Ok(pb::GetToolDefinitionsResponse { tools: definitions(wire.format)? })
     }
-    // The caller's fields are checked whatever the model wrote. Its query takes the place of this one.
-    let search = pb::SearchRequest { query: "?".into(), now, time_zone, collections, ..Default::default() };
-    let search = convert::search::search(search, defaults)?;
-    let call = Call { memory, user, arguments: &arguments, budget: budget - FOOTER, encoding: tokenizer.encoding };
-    let outcome = match MemoryTool::called(&name) {
-        Some(tool @ MemoryTool::Expand) => call.expand().await.map(|page| with_footer(page, tool)),
-        Some(tool @ MemoryTool::Search) => call.search(search).await.map(|page| with_footer(page, tool)),
-        None => Err(format!("no such tool; there are {}", MemoryTool::ALL.map(MemoryTool::name).join(" and ")).into()),
-    };
-    let (content, is_error) = match outcome {
-        Ok(content) => (content, false),
-        Err(Failure::Mistake(mistake)) => {
-            (select::fitting(&format!("Error: {mistake}"), budget, call.encoding).into(), true)
+
+    pub(super) async fn call_tool(&self, wire: pb::CallToolRequest) -> Result<pb::CallToolResponse, Status> {
+        let pb::CallToolRequest { scope, name, arguments, max_tokens, model, encoding, now, time_zone, collections } =
+            wire;
+        let user = convert::user(scope)?;
+        let tokenizer = convert::prompt::tokenizer(&model, encoding)?;
+        let budget = originals::budget(max_tokens, tokenizer);
+        if budget < LEAST_BUDGET {
+            return Err(TooSmall { needed: tokenizer.margin.add_to(LEAST_BUDGET), budget: Tokens(max_tokens) }.into());
         }
-        Err(Failure::Status(status)) => return Err(status),
-    };
-    Ok(pb::CallToolResponse { token_count: originals::token_count(&content, tokenizer), content, is_error })
+        // The caller's fields are checked whatever the model wrote. Its query takes the place of this one.
+        let search = pb::SearchRequest { query: "?".into(), now, time_zone, collections, ..Default::default() };
+        let search = convert::search::search(search, &self.defaults)?;
+        let memory = &self.memory;
+        let call = Call { memory, user, arguments: &arguments, budget: budget - FOOTER, encoding: tokenizer.encoding };
+        let outcome = match MemoryTool::called(&name) {
+            Some(tool @ MemoryTool::Expand) => call.expand().await.map(|page| with_footer(page, tool)),
+            Some(tool @ MemoryTool::Search) => call.search(search).await.map(|page| with_footer(page, tool)),
+            None => {
+                Err(format!("no such tool; there are {}", MemoryTool::ALL.map(MemoryTool::name).join(" and ")).into())
+            }
+        };
+        let (content, is_error) = match outcome {
+            Ok(content) => (content, false),
+            Err(Failure::Mistake(mistake)) => {
+                (select::fitting(&format!("Error: {mistake}"), budget, call.encoding).into(), true)
+            }
+            Err(Failure::Status(status)) => return Err(status),
+        };
+        Ok(pb::CallToolResponse { token_count: originals::token_count(&content, tokenizer), content, is_error })
+    }
 }
 
 impl Call<'_> {
