@@ -124,7 +124,7 @@ fn address(text: &str) -> anyhow::Result<SocketAddr> {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let telemetry = Telemetry::start(&args.log)?;
+    let telemetry = Telemetry::start(&args.log, crate::models::http::client())?;
     metrics::start_at_zero();
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let mut server = Running::start(&args).await?;

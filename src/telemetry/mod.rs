@@ -23,6 +23,7 @@ use tracing_subscriber::{
     layer::SubscriberExt,
     util::SubscriberInitExt,
 };
+use ureq::{config::ConfigBuilder, typestate::AgentScope};
 
 /// A collector that does not answer must not hold up a stop.
 const LAST_EXPORT: std::time::Duration = std::time::Duration::from_secs(2);
@@ -36,17 +37,18 @@ pub struct Telemetry {
 }
 
 impl Telemetry {
-    /// Once for a process. `log` is a `tracing` filter.
-    pub fn start(log: &str) -> anyhow::Result<Self> {
+    /// Once for a process. `log` is a `tracing` filter, and `http` reaches a collector that takes no gRPC.
+    pub fn start(log: &str, http: ConfigBuilder<AgentScope>) -> anyhow::Result<Self> {
         let filter = EnvFilter::try_new(format!("{log},{SILENCED}")).context("--log is not a valid filter")?;
         let resource = resource();
-        let traces = otlp::spans().context("the OTEL_* variables for traces are refused")?;
+        let http = otlp::Blocking::new(http);
+        let traces = otlp::spans(http.clone()).context("the OTEL_* variables for traces are refused")?;
         let traces = traces
             .map(|it| SdkTracerProvider::builder().with_resource(resource.clone()).with_batch_exporter(it).build());
         let scraped = opentelemetry_prometheus::exporter().with_registry(prometheus::default_registry().clone());
         let mut metrics =
             SdkMeterProvider::builder().with_resource(resource).with_reader(scraped.scope_info_enabled(false).build()?);
-        if let Some(exporter) = otlp::metrics().context("the OTEL_* variables for metrics are refused")? {
+        if let Some(exporter) = otlp::metrics(http).context("the OTEL_* variables for metrics are refused")? {
             metrics = metrics.with_periodic_exporter(exporter);
         }
         let metrics = metrics.build();

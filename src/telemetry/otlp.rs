@@ -9,8 +9,7 @@ use axum::{
 };
 use opentelemetry_http::{HttpClient, HttpError};
 use opentelemetry_otlp::{MetricExporter, SpanExporter, WithHttpConfig};
-
-use crate::models;
+use ureq::{config::ConfigBuilder, typestate::AgentScope};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -19,18 +18,18 @@ enum Protocol {
     Http,
 }
 
-pub fn spans() -> anyhow::Result<Option<SpanExporter>> {
+pub fn spans(http: Blocking) -> anyhow::Result<Option<SpanExporter>> {
     let build = |protocol| match protocol {
         Protocol::Grpc => SpanExporter::builder().with_tonic().build(),
-        Protocol::Http => SpanExporter::builder().with_http().with_http_client(Blocking::new()).build(),
+        Protocol::Http => SpanExporter::builder().with_http().with_http_client(http).build(),
     };
     Ok(protocol("TRACES")?.map(build).transpose()?)
 }
 
-pub fn metrics() -> anyhow::Result<Option<MetricExporter>> {
+pub fn metrics(http: Blocking) -> anyhow::Result<Option<MetricExporter>> {
     let build = |protocol| match protocol {
         Protocol::Grpc => MetricExporter::builder().with_tonic().build(),
-        Protocol::Http => MetricExporter::builder().with_http().with_http_client(Blocking::new()).build(),
+        Protocol::Http => MetricExporter::builder().with_http().with_http_client(http).build(),
     };
     Ok(protocol("METRICS")?.map(build).transpose()?)
 }
@@ -57,12 +56,12 @@ fn protocol(signal: &str) -> anyhow::Result<Option<Protocol>> {
 }
 
 /// The exporters call from threads of their own, which may block.
-#[derive(Debug)]
-struct Blocking(ureq::Agent);
+#[derive(Clone, Debug)]
+pub struct Blocking(ureq::Agent);
 
 impl Blocking {
-    fn new() -> Self {
-        Self(models::http::client().timeout_global(Some(TIMEOUT)).http_status_as_error(false).build().new_agent())
+    pub fn new(client: ConfigBuilder<AgentScope>) -> Self {
+        Self(client.timeout_global(Some(TIMEOUT)).http_status_as_error(false).build().new_agent())
     }
 }
 

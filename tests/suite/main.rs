@@ -26,6 +26,7 @@ mod graph;
 mod history;
 mod isolation;
 mod large_content;
+mod layers;
 mod life_cycle;
 mod llm;
 mod messages;
