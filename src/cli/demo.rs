@@ -7,15 +7,19 @@ use jiff::{SignedDuration, Timestamp};
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::client::{self, Client, answer};
+use super::eval::dialogues::small_talk;
 use super::serve::Scratch;
 use super::{show, stdio};
 use crate::api::time::to_wire;
 use crate::pb::{
-    AppendMessagesRequest, BuildPromptRequest, CountTokensRequest, Message, Role, Scope, ToolCall, WaitUntilIdleRequest,
+    AppendMessagesRequest, BuildPromptRequest, BuildPromptResponse, CountTokensRequest, EpochCause, Message, Role,
+    Scope, ToolCall, WaitUntilIdleRequest,
 };
 
 const SYSTEM: &str = "You are the assistant of a furniture shop.";
 const SHIPMENTS: u32 = 400;
+/// Several times what fills the default budget.
+const MOST_SMALL_TALK: usize = 60;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,7 +27,7 @@ pub struct Args {
     #[arg(long, env = "MEMCAR_MAX_TOKENS", default_value_t = 1_000, value_parser = clap::value_parser!(u32).range(1..))]
     max_tokens: u32,
     /// Then keep the server running until Ctrl-C, so that its data can be seen in the inspector
-    #[arg(long, env = "MEMCAR_INSPECT")]
+    #[arg(long, env = "MEMCAR_INSPECT", value_parser = clap::builder::BoolishValueParser::new())]
     inspect: bool,
     #[command(flatten)]
     config: super::serve::Config,
@@ -54,11 +58,23 @@ async fn play(address: SocketAddr, budget: u32) -> anyhow::Result<()> {
     let call = ToolCall { id: "call_1".into(), name: "list_shipments".into(), arguments: "{}".into() };
     let result = Message { tool_call_id: call.id.clone(), ..said(Role::Tool, &report) };
     let call = Message { tool_calls: vec![call], ..said(Role::Assistant, "") };
-    story.prompt(2, vec![said(Role::User, "Where is order 7291?"), call, result]).await?;
+    print(&story.prompt(2, vec![said(Role::User, "Where is order 7291?"), call, result]).await?)?;
     story.append(2, vec![said(Role::Assistant, "Your desk is held at customs in Rotterdam until Friday.")]).await?;
 
     narrate("Day 6, another session. The agent sends one new message and no history. The prompt:")?;
-    story.prompt(6, vec![said(Role::User, "Is my desk still held up? Let me know when it moves.")]).await?;
+    print(&story.prompt(6, vec![said(Role::User, "Is my desk still held up? Let me know when it moves.")]).await?)?;
+
+    let mut reply = "It leaves customs on Friday. I will email you when it does.".to_owned();
+    for (turns, [question, next_reply]) in (1..).zip(small_talk("en", "demo", MOST_SMALL_TALK)?) {
+        let prompt = story.prompt(6, vec![said(Role::Assistant, &reply), said(Role::User, &question)]).await?;
+        if prompt.epoch_cause() == EpochCause::Compaction {
+            let turns = show::count(turns, "turn");
+            narrate(&format!("The customer chats on. After {turns}, the oldest go into a summary. The prompt:"))?;
+            print(&prompt)?;
+            break;
+        }
+        reply = next_reply;
+    }
 
     narrate("No model was called, and nothing was kept. To go on, run `memcar serve` and `memcar import FILE`.")
 }
@@ -80,7 +96,7 @@ impl Story {
         Ok(())
     }
 
-    async fn prompt(&mut self, day: i64, messages: Vec<Message>) -> anyhow::Result<()> {
+    async fn prompt(&mut self, day: i64, messages: Vec<Message>) -> anyhow::Result<BuildPromptResponse> {
         let request = BuildPromptRequest {
             scope: scope(day),
             system: SYSTEM.into(),
@@ -89,8 +105,7 @@ impl Story {
             now: self.time(day),
             ..BuildPromptRequest::default()
         };
-        let prompt = show::prompt(&answer(self.client.build_prompt(request).await)?);
-        stdio::print(&(prompt.lines().map(|line| format!("  │ {line}").trim_end().to_owned()).join("\n") + "\n\n"))
+        answer(self.client.build_prompt(request).await)
     }
 
     async fn count(&mut self, text: &str) -> anyhow::Result<u32> {
@@ -113,6 +128,10 @@ fn said(role: Role, text: &str) -> Message {
 
 fn narrate(line: &str) -> anyhow::Result<()> {
     stdio::print(&format!("{line}\n\n"))
+}
+
+fn print(prompt: &BuildPromptResponse) -> anyhow::Result<()> {
+    narrate(&show::prompt(prompt).lines().map(|line| format!("  │ {line}").trim_end().to_owned()).join("\n"))
 }
 
 /// Hundreds of shipments, of which one matters.

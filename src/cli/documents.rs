@@ -187,7 +187,7 @@ async fn delete(document_ids: Vec<String>, all: bool, place: &Place) -> anyhow::
 }
 
 async fn put_synonyms(file: &Path, place: &Place) -> anyhow::Result<()> {
-    let synonyms = parse_synonyms(&String::from_utf8(stdio::read(file)?).context("the file must be saved as UTF-8")?)?;
+    let synonyms = parse_synonyms(&stdio::read_text(file)?)?;
     let report = format!("Stored {} of synonyms in {}.\n", count(synonyms.len(), "list"), place.in_words());
     let (scope, collection) = (place.scope(), place.collection());
     let request = PutSynonymsRequest { scope, collection, synonyms, ..Default::default() };

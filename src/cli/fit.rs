@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use indicatif::ProgressIterator;
+use itertools::Itertools;
 
 use super::{
     labelled,
@@ -53,14 +54,12 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     ensure!(!examples.is_empty(), "no question has evidence among its candidates");
 
     let mut weights = args.config.weights()?;
-    let (by_words, by_meaning): (Vec<_>, Vec<_>) =
-        examples.into_iter().partition(|(column, _)| *column == Column::Words);
-    for (column, examples) in [(Column::Words, by_words), (Column::Meaning, by_meaning)] {
-        let examples: Vec<_> = examples.into_iter().map(|(_, example)| example).collect();
+    for column in [Column::Words, Column::Meaning] {
+        let examples = examples.extract_if(.., |(own, _)| *own == column).map(|(_, example)| example).collect_vec();
         if !examples.is_empty() {
             weights[column] = recall::fit(&examples, &weights[column]);
             eprintln!("Fitted the column `{}` to {} questions.", <&str>::from(column), examples.len());
         }
     }
-    Ok(std::fs::write(&args.out, weights.to_string())?)
+    std::fs::write(&args.out, weights.to_string()).with_context(|| format!("cannot write {}", args.out.display()))
 }

@@ -1,6 +1,6 @@
 //! `memcar import`: stores the conversations of a transcript file, each in a session of its own.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use indicatif::ProgressBar;
@@ -9,8 +9,7 @@ use prost::Message as _;
 use super::client::{Client, Target, answer, batches};
 use super::placement::Sessions;
 use super::show::{count, progress_bar};
-use super::stdio;
-use super::transcript::{self, Conversation};
+use super::{stdio, transcript};
 use crate::pb::{AppendMessagesRequest, Message, Scope};
 
 /// The report names this many sessions, and counts the rest.
@@ -28,7 +27,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let conversations = read(&args.file)?;
+    let conversations = transcript::parse(&stdio::read_text(&args.file)?).context("nothing was imported")?;
     ensure!(
         args.session.is_none() || conversations.len() == 1,
         "--session takes one conversation, but the file holds {}. Leave it out, and each gets a session of its own",
@@ -54,11 +53,6 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     }
     drop(bar);
     stdio::print(&report(&args.target.user().user_id, total, stored, &lines))
-}
-
-fn read(path: &Path) -> anyhow::Result<Vec<Conversation>> {
-    let text = String::from_utf8(stdio::read(path)?).context("the file must be saved as UTF-8");
-    text.and_then(|text| transcript::parse(&text)).context("nothing was imported")
 }
 
 /// Stores messages batch by batch, and returns how many were new.

@@ -10,8 +10,7 @@ use super::stdio;
 
 /// Hands the file's text to `parse`, and puts the file's name before any error.
 pub fn read<T>(path: &Path, parse: impl Fn(&str) -> anyhow::Result<T>) -> anyhow::Result<T> {
-    let text = String::from_utf8(stdio::read(path)?).context("the file must be saved as UTF-8");
-    text.and_then(|text| parse(&text)).with_context(|| path.display().to_string())
+    parse(&stdio::read_text(path)?).with_context(|| path.display().to_string())
 }
 
 pub fn records<T>(text: &str, record: impl Fn(Field) -> anyhow::Result<T>) -> anyhow::Result<Vec<T>> {

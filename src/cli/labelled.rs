@@ -14,15 +14,13 @@ use anyhow::{Context, bail, ensure};
 use jiff::Timestamp;
 use prost::Message as _;
 
-use super::client::{Client, answer};
+use super::client::{Client, answer, batches};
 use super::json_lines::{self, Field};
 use crate::api::time::to_wire;
 use crate::pb::{AppendMessagesRequest, Message, Role, Scope, WaitUntilIdleRequest};
 
 /// Keeps labelled conversations apart from a server's real users.
 pub const TENANT: &str = "memcar-eval";
-/// Keeps a long session under the limit of one request.
-const BATCH_MESSAGES: usize = 200;
 const NO_CATEGORY: &str = "uncategorised";
 
 pub struct Conversation {
@@ -75,7 +73,7 @@ pub async fn store(client: &mut Client, conversation: &Conversation) -> anyhow::
     let user = Scope { tenant: TENANT.into(), user_id: conversation.fingerprint(), session_id: String::new() };
     for session in &conversation.sessions {
         let scope = Some(Scope { session_id: session.id.clone(), ..user.clone() });
-        for batch in session.messages.chunks(BATCH_MESSAGES) {
+        for batch in batches(&session.messages, Message::encoded_len) {
             let request =
                 AppendMessagesRequest { scope: scope.clone(), messages: batch.to_vec(), ..Default::default() };
             answer(client.append_messages(request).await)

@@ -134,19 +134,24 @@ impl Tools {
         }
     }
 
+    async fn facts(&self) -> anyhow::Result<Vec<pb::Fact>> {
+        let mut request =
+            pb::ListFactsRequest { scope: Some(self.scope.clone()), page_size: 500, ..Default::default() };
+        let mut facts = Vec::new();
+        loop {
+            let page = answer(self.client.clone().list_facts(request.clone()).await)?;
+            facts.extend(page.facts);
+            if page.next_page_token.is_empty() {
+                return Ok(facts);
+            }
+            request.page_token = page.next_page_token;
+        }
+    }
+
     /// An erasure cannot be undone, so a near match is only offered.
     async fn forget(&self, text: String) -> anyhow::Result<String> {
         let (mut client, scope) = (self.client.clone(), Some(self.scope.clone()));
-        let (mut facts, mut request) =
-            (Vec::new(), pb::ListFactsRequest { scope: scope.clone(), page_size: 500, ..Default::default() });
-        loop {
-            let page = answer(client.list_facts(request.clone()).await)?;
-            facts.extend(page.facts);
-            request.page_token = page.next_page_token;
-            if request.page_token.is_empty() {
-                break;
-            }
-        }
+        let facts = self.facts().await?;
         let bare = |text: &str| text.trim().trim_end_matches(['.', '。']).to_lowercase();
         let (named, others): (Vec<_>, Vec<_>) = facts.into_iter().partition(|fact| bare(&fact.text) == bare(&text));
         for fact in &named {

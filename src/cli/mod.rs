@@ -1,4 +1,4 @@
-//! The command line.
+//! What can a person type? Each command has a module, and those that need a server call it like any other client.
 
 mod bench;
 mod client;
@@ -34,7 +34,7 @@ enum Command {
     Mcp(mcp::Args),
     /// Check a policy file, or show what it comes to
     Config(config::Args),
-    /// Play a short story through a throwaway server, and print the prompt that it ends in
+    /// Play a short story through a throwaway server, and print its prompts
     Demo(demo::Args),
     /// Load OpenAI-style transcripts into a running server
     Import(import::Args),

@@ -16,6 +16,12 @@ pub fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// The same, as text.
+pub fn read_text(path: &Path) -> anyhow::Result<String> {
+    let name = if path == "-" { "standard input".into() } else { path.to_string_lossy() };
+    String::from_utf8(read(path)?).with_context(|| format!("{name} must be saved as UTF-8"))
+}
+
 /// Writes to standard output. A reader that has left, as `head` does, is no error.
 pub fn print(text: &str) -> anyhow::Result<()> {
     let mut stdout = io::stdout().lock();

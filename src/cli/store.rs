@@ -76,13 +76,17 @@ pub async fn export(args: Export) -> anyhow::Result<()> {
     if args.file == Path::new("-") {
         return copy_to(&mut io::stdout()).await;
     }
-    // A failed export must not take the place of a good one. The file is private to its owner, like the store.
     let cannot_write = || format!("cannot write {}", args.file.display());
-    let folder = std::path::absolute(&args.file)?.with_file_name("");
-    let mut file = tempfile::NamedTempFile::new_in(folder).with_context(cannot_write)?;
+    // A pipe or a device is written to, never replaced.
+    if args.file.metadata().is_ok_and(|existing| !existing.is_file()) {
+        return copy_to(&mut File::create(&args.file).with_context(cannot_write)?).await;
+    }
+    // A failed export must not take the place of a good one. The file is private to its owner, like the store.
+    let path = args.file.canonicalize().or_else(|_| std::path::absolute(&args.file))?;
+    let mut file = tempfile::NamedTempFile::new_in(path.with_file_name("")).with_context(cannot_write)?;
     copy_to(&mut file).await?;
     file.as_file().sync_all()?;
-    file.persist(&args.file).map(drop).with_context(cannot_write)
+    file.persist(path).map(drop).with_context(cannot_write)
 }
 
 pub async fn restore(args: Restore) -> anyhow::Result<()> {
@@ -93,7 +97,8 @@ pub async fn restore(args: Restore) -> anyhow::Result<()> {
         Box::new(File::open(&args.file).with_context(cannot_read)?)
     };
     let mut client = args.server.connect().await?;
-    let ((sender, receiver), mut scope) = (mpsc::channel(2), args.user.map(|user| scope(args.tenant, user)));
+    let mut scope = args.user.map(|user| scope(args.tenant, user));
+    let (sender, receiver) = mpsc::channel(2);
     let reading = spawn_blocking(move || -> io::Result<()> {
         loop {
             let mut data = Vec::new();
@@ -134,7 +139,8 @@ pub fn verify(data_dir: DataDir) -> anyhow::Result<()> {
             stdio::print(&format!("tenant {:?}, user {:?}: {flaw}\n", key.tenant, key.user))?;
             damaged += 1;
         }
-        (users, last) = (users + 1, Some(key));
+        users += 1;
+        last = Some(key);
     }
     ensure!(damaged == 0, "the memory of {damaged} of {} is damaged", count(users, "user"));
     stdio::print(&format!(

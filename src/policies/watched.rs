@@ -54,7 +54,8 @@ impl<T: FromStr<Err: Into<anyhow::Error>> + Send + Sync + 'static> Watched<T> {
             thread::sleep(POLL);
             let text = text_of(&path).map_err(|error| format!("{error:#}"));
             // Half of a file that is being written can be valid, so a change has to stand for a whole poll.
-            if std::mem::replace(&mut seen, text.clone()) != text || text == taken {
+            let has_stood = std::mem::replace(&mut seen, text.clone()) == text;
+            if !has_stood || text == taken {
                 continue;
             }
             taken = text;

@@ -63,9 +63,16 @@ async fn session_sizes(pod: &Pod) -> Vec<u32> {
 fn the_demo_remembers_a_constraint_and_a_tool_result_days_later() {
     let story = printed(run(&["demo"], ""));
     let (_, last_day) = story.split_once("Day 6").unwrap();
-    for expected in ["Never text me.", "held at customs", "of 1000 tokens"] {
+    for expected in ["Never text me.", "held at customs", "of 1000 tokens", "go into a summary", "Epoch 2"] {
         assert!(last_day.contains(expected), "{story}");
     }
+}
+
+#[test]
+fn a_switch_is_set_and_unset_by_its_variable() {
+    let demo = |value| command(&["demo"], "").env("MEMCAR_LLM_FACTS", value).output().unwrap();
+    assert!(complaint(demo("1")).contains("--llm-facts needs --llm-url"));
+    printed(demo("false"));
 }
 
 #[tokio::test]

@@ -102,6 +102,43 @@ async fn the_commands_move_one_user_under_another_id() {
 }
 
 #[tokio::test]
+async fn an_export_goes_into_a_pipe_without_replacing_it() {
+    let (pod, folder) = (Pod::start().await, tempfile::tempdir().unwrap());
+    let link = folder.path().join("out");
+    std::os::unix::fs::symlink("/dev/stdout", &link).unwrap();
+
+    let output = memcar().arg("export").arg(&link).args(["--address", &pod.address()]).output().unwrap();
+
+    assert_eq!(String::from_utf8(output.stdout).unwrap(), pod.export().await);
+    assert!(link.is_symlink());
+}
+
+#[tokio::test]
+async fn the_memory_limit_holds_for_each_user_of_an_import_and_not_for_all_together() {
+    let (source, small) = (Pod::start().await, Pod::start_with(&["--memory-mib", "256"]).await);
+    let store = async |user_id: &str, mib: usize| {
+        source.chat(user_id, "monday").append([user("Look.").part(PartKind::Image, vec![0; mib << 20])]).await;
+    };
+    // The smallest limit leaves 12 MiB for a user, and base64 adds a third.
+    for user_id in ["a", "b", "c", "d"] {
+        store(user_id, 4).await;
+    }
+    assert_eq!(import(&small, &source.export().await, None).await.unwrap(), (4, 0));
+
+    store("e", 10).await;
+    let message =
+        import(&small, &source.export().await, None).await.refused(Code::ResourceExhausted, "REQUEST_TOO_LARGE");
+    assert!(message.contains("12 MiB") && message.contains("--memory-mib"), "{message}");
+
+    let piece = ImportMemoryRequest { data: vec![b'\n'; 33 << 20], scope: None };
+    source
+        .client()
+        .import_memory(tokio_stream::once(piece))
+        .await
+        .refused(Code::ResourceExhausted, "REQUEST_TOO_LARGE");
+}
+
+#[tokio::test]
 async fn a_damaged_export_is_refused_by_its_line_and_stores_no_part_of_that_user() {
     let (export, empty) = (filled(Pod::start().await).await.export().await, Pod::start().await);
     let without = |word: &str| {

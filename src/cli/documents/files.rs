@@ -85,10 +85,9 @@ impl File {
     }
 
     pub fn read(&self) -> anyhow::Result<Document> {
-        let content = String::from_utf8(stdio::read(&self.path)?);
         Ok(Document {
             id: self.id.clone(),
-            content: content.with_context(|| format!("{} must be saved as UTF-8", self.path.display()))?,
+            content: stdio::read_text(&self.path)?,
             format: format_of(&self.path).unwrap_or(DocumentFormat::Text).into(),
             time: self.modified.map(to_wire),
             ..Document::default()

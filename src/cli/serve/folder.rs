@@ -53,12 +53,15 @@ impl Folder {
     /// Fails if the folder cannot be read now.
     pub fn collection(&self) -> anyhow::Result<Option<String>> {
         let Some(folder) = &self.documents else { return Ok(None) };
-        files::within(folder).and(self.mirror()).map(|_| Some(self.documents_collection.clone()))
+        files::within(folder)?;
+        self.mirror()?;
+        Ok(Some(self.documents_collection.clone()))
     }
 
     pub async fn keep_in_step(self, memory: Arc<Memory>) {
+        let Some(folder) = &self.documents else { return };
         let (mut known, mut before) = (Known::default(), None);
-        while let Some(folder) = &self.documents {
+        loop {
             let problem = self.catch_up(folder, &memory, &mut known).await.err().map(|error| format!("{error:#}"));
             if let Some(problem) = problem.as_ref().filter(|_| problem != before) {
                 tracing::error!(problem, "--documents is not wholly in its collection");
@@ -74,7 +77,8 @@ impl Folder {
 
     /// A file that is unreadable or refused holds up no other. While a folder cannot be listed, nothing is deleted.
     async fn catch_up(&self, folder: &Path, memory: &Arc<Memory>, known: &mut Known) -> anyhow::Result<()> {
-        let (mirror, (files, mut failures)) = (self.mirror()?, block_in_place(|| files::within(folder))?);
+        let mirror = self.mirror()?;
+        let (files, mut failures) = block_in_place(|| files::within(folder))?;
         let ids: HashSet<_> = files.iter().map(|file| file.id.clone()).collect();
         if !failures.is_empty() {
             known.ids = None;

@@ -13,6 +13,8 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use crate::text::pattern;
+
 /// One value of a file.
 #[derive(Clone)]
 pub struct Json<'a> {
@@ -137,7 +139,6 @@ impl<'a> Object<'a> {
 
 /// Drops the white space between tokens, which costs a model tokens and changes when a file is reformatted.
 fn compact(json: &str) -> String {
-    static TOKEN: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|[^"\s]+"#).expect("the pattern is constant"));
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(r#""(?:[^"\\]|\\.)*"|[^"\s]+"#));
     TOKEN.find_iter(json).map(|token| token.as_str()).collect()
 }

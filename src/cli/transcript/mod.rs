@@ -11,7 +11,9 @@ use blake3::{Hash, Hasher};
 use prost::Message as _;
 
 use self::json::{Json, Object};
+use crate::formats::without_lone_surrogates;
 use crate::pb::{Message, Role};
+use crate::prompt::WRITTEN_BY_MEMCAR;
 
 /// The fields by which a loose message names its conversation.
 const SESSION_FIELDS: &[&str] = &["session_id", "conversation_id", "thread_id"];
@@ -29,7 +31,7 @@ pub struct Conversation {
 /// Checks the whole file, and returns its conversations. None of them is empty.
 pub fn parse(text: &str) -> Result<Vec<Conversation>> {
     let mut file = Drafts::default();
-    for value in Json::values(text.trim_start_matches('\u{feff}')) {
+    for value in Json::values(&without_lone_surrogates(text.trim_start_matches('\u{feff}'))) {
         file.add(&value?)?;
     }
     let conversations: Vec<_> = file.drafts.into_iter().filter_map(Draft::finish).collect();
@@ -125,7 +127,7 @@ impl Draft {
         let whole = object.whole.clone();
         let mut message = message::parse(object)?;
         // The server ignores what memcar itself wrote into a prompt.
-        if message.id.starts_with("memcar:") {
+        if message.id.starts_with(WRITTEN_BY_MEMCAR) {
             return Ok(());
         }
         if !message.id.is_empty() && !self.ids.insert(message.id.clone()) {
@@ -227,6 +229,11 @@ mod tests {
         assert_eq!(call.tool_calls[0].arguments, r#"{"v":1.10,"s":"a \" b"}"#);
         assert_eq!(result.tool_call_id, call.tool_calls[0].id);
         assert_eq!(result.content, r#"[{"type":"file","id":90071992547409931234}]"#);
+    }
+
+    #[test]
+    fn a_text_that_was_cut_inside_an_emoji_is_read() {
+        assert_eq!(messages(r#"{"role":"user","content":"hi \ud83d"}"#)[0].content, "hi \u{fffd}");
     }
 
     #[test]

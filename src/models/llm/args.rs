@@ -13,7 +13,7 @@ pub struct LlmArgs {
     #[arg(long, env = "MEMCAR_LLM_MODEL", value_name = "NAME")]
     pub llm_model: Option<String>,
     /// Have the model look for facts in users' messages too, at up to one call for each
-    #[arg(long, env = "MEMCAR_LLM_FACTS", requires = "llm_url")]
+    #[arg(long, env = "MEMCAR_LLM_FACTS", value_parser = clap::builder::BoolishValueParser::new())]
     pub llm_facts: bool,
     /// The chat endpoint's API key; prefer the variable, since other processes can read a command line
     #[arg(long, env = "MEMCAR_LLM_API_KEY", hide_env_values = true, value_name = "KEY")]

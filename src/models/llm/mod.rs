@@ -7,7 +7,7 @@ mod summarise;
 
 use std::sync::Arc;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 pub use args::LlmArgs;
 use client::{Client, Completion, Question};
 
@@ -42,7 +42,10 @@ struct Endpoint {
 impl Llm {
     /// Makes no request, and fails only for a setting that can never work.
     pub fn start(args: &LlmArgs) -> anyhow::Result<Option<Arc<Self>>> {
-        let Some(url) = args.llm_url.as_deref().filter(|url| !url.is_empty()) else { return Ok(None) };
+        let Some(url) = args.llm_url.as_deref().filter(|url| !url.is_empty()) else {
+            ensure!(!args.llm_facts, "--llm-facts needs --llm-url");
+            return Ok(None);
+        };
         let api_key = remote::api_key(args.llm_api_key.as_deref(), args.llm_api_key_file.as_deref())
             .context("cannot read --llm-api-key-file")?;
         let remote = Remote::new("--llm-url", url, "/chat/completions", api_key.as_deref())?;

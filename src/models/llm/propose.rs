@@ -15,6 +15,8 @@ const TASK: &str = "You find lasting facts about a person in their own messages.
     identity, circumstance, preference, constraint, goal or task, \"attribute\": one or two English words, \"value\": \
     the words of the quote that give it}. If there is none, reply with {}.";
 const MOST_CLAIMS: usize = 32;
+/// How many objects of an answer are looked at.
+const MOST_OBJECTS: usize = 4 * MOST_CLAIMS;
 const QUOTE_BYTES: usize = 600;
 const ATTRIBUTE_BYTES: usize = 40;
 /// Below what the rules give, for a model's choice has been checked only for its words.
@@ -34,13 +36,8 @@ pub(super) fn propose(endpoint: &Endpoint, said: &str) -> Result<Vec<Claim>, Una
         endpoint.complete(TASK, &data, endpoint.longest_answer())?.map(|answer| answer.text).unwrap_or_default();
     // Models wrap their objects in arrays, fences and prose, so each one is looked for by itself.
     let object_at = |(at, _)| serde_json::Deserializer::from_str(&answer[at..]).into_iter().next()?.ok();
-    Ok(answer
-        .match_indices('{')
-        .take(4 * MOST_CLAIMS)
-        .filter_map(object_at)
-        .filter_map(claim)
-        .take(MOST_CLAIMS)
-        .collect())
+    let proposals = answer.match_indices('{').take(MOST_OBJECTS).filter_map(object_at);
+    Ok(proposals.filter_map(claim).take(MOST_CLAIMS).collect())
 }
 
 fn claim(proposal: Proposal) -> Option<Claim> {
@@ -54,15 +51,11 @@ fn claim(proposal: Proposal) -> Option<Claim> {
         _ => return None,
     };
     let text = Some(proposal.quote.trim()).filter(|quote| (1..=QUOTE_BYTES).contains(&quote.len()))?.to_owned();
+    let attribute = proposal.attribute.filter(|it| it.len() <= ATTRIBUTE_BYTES).unwrap_or_default();
     Some(Claim {
         kind,
         subject: String::new(),
-        attribute: proposal
-            .attribute
-            .filter(|it| it.len() <= ATTRIBUTE_BYTES)
-            .unwrap_or_default()
-            .trim()
-            .to_lowercase(),
+        attribute: attribute.trim().to_lowercase(),
         value: proposal.value.filter(|value| text.contains(value)).unwrap_or_default(),
         confidence: CONFIDENCE,
         is_lasting: true,
