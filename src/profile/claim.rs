@@ -32,7 +32,8 @@ pub enum Effect {
     Sets,
     /// Says that something no longer holds, which is itself a fact.
     Retracts,
-    /// Says that a task, goal or promise is done or called off. It is no fact itself.
+    /// Says that a task, goal or promise is done or called off, or that an instruction is taken back.
+    /// It is no fact itself.
     Completes,
 }
 

@@ -73,6 +73,10 @@ impl Fact {
         &self.claim.text
     }
 
+    pub(super) fn is_copy(&self) -> bool {
+        self.said < self.source
+    }
+
     /// A model's word alone puts nothing into every prompt.
     pub(super) fn is_binding(&self) -> bool {
         self.claim.kind == Kind::Constraint && self.origin == Origin::Rules && self.claim.effect != Effect::Retracts

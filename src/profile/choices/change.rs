@@ -4,8 +4,13 @@ use itertools::Itertools;
 use jiff::civil::{Date, date};
 
 use super::{Claim, said::Said, values::UNKNOWN};
-use crate::text::{cues::choices::Cue, dates, numbers};
+use crate::text::{
+    cues::choices::{Cue, MINUTES},
+    dates, numbers,
+};
 
+/// In messages: the last exchange.
+const JUST_NOW: u32 = 2;
 /// For so many messages a choice is still the matter in hand.
 pub const IN_HAND: u32 = 8;
 /// For so many messages "make it red" can mean it without naming it.
@@ -14,6 +19,7 @@ const IN_REACH: u32 = 40;
 const MAX_RATIO: f64 = 5.0;
 /// Dates are compared as if they had all been said on this day.
 const ANY_DAY: Date = date(2000, 7, 1);
+/// What a bare number can be a value of.
 const COUNTED: [&str; 7] = ["budget", "amount", "party size", "quantity", "nights", "time", "size"];
 /// One arrangement has only one of each, so to say another is to change it.
 const RESTATED: [&str; 6] = ["time", "date", "party size", "origin", "destination", "budget"];
@@ -29,36 +35,42 @@ fn repeats(a: &Claim, b: &Claim) -> bool {
 }
 
 fn latest_replaced(new: &Said, earlier: &[(&Claim, u32)]) -> Option<usize> {
-    let is_about = |old: &Claim| old.subject == new.subject || old.subject.is_empty() || new.subject.is_empty();
-    let mut rivals =
-        earlier.iter().enumerate().rev().filter(|(_, (old, _))| is_about(old) && competes(new, old)).collect_vec();
-    if !new.turned_down.is_empty() {
-        rivals.retain(|(_, (old, _))| new.turned_down.iter().any(|named| is_same(named, old)));
-    }
-    if !new.subject.is_empty() && rivals.iter().any(|(_, (old, _))| old.subject == new.subject) {
-        rivals.retain(|(_, (old, _))| old.subject == new.subject);
-    }
-    let &(at, &(old, ago)) = rivals.first()?;
+    let rivals = rivals(new, earlier);
+    let &at = rivals.first()?;
+    let (old, ago) = earlier[at];
+    let mut rivals = rivals.iter().map(|&at| earlier[at]);
+    let is_restated = rivals.clone().any(|(rival, _)| is_same(new.value, rival));
     // Of several, "it" is the one that was spoken of just now, if only one was.
-    let is_clear =
-        rivals.iter().find(|(_, (other, _))| !repeats(other, old)).is_none_or(|&(_, &(other, other_ago))| {
-            other_ago > ago && (ago <= 2 || (other.subject == old.subject && ago <= IN_HAND))
-        });
-    if !is_clear || rivals.iter().any(|(_, (old, _))| is_same(new.value, old)) {
-        return None;
+    let is_clear = rivals.find(|(other, _)| !repeats(other, old)).is_none_or(|(other, other_ago)| {
+        other_ago > ago && (ago <= JUST_NOW || (other.subject == old.subject && ago <= IN_HAND))
+    });
+    (is_clear && !is_restated && replaces(new, earlier, at)).then_some(at)
+}
+
+/// The positions of the choices that `new` could mean, newest first.
+fn rivals(new: &Said, earlier: &[(&Claim, u32)]) -> Vec<usize> {
+    let is_about = |old: &Claim| old.subject == new.subject || old.subject.is_empty() || new.subject.is_empty();
+    let may_be_meant = |old: &Claim| new.turned_down.is_empty() || new.turned_down.iter().any(|it| is_same(it, old));
+    let is_rival = |old: &Claim| is_about(old) && competes(new, old) && may_be_meant(old);
+    let mut rivals = earlier.iter().positions(|(old, _)| is_rival(old)).rev().collect_vec();
+    if rivals.iter().any(|&at| names_matter_of(new, earlier[at].0)) {
+        rivals.retain(|&at| names_matter_of(new, earlier[at].0));
     }
-    let is_named = !new.subject.is_empty() && old.subject == new.subject;
-    let has_moved_on = || {
-        let (until, since) = earlier.split_at(at + 1);
-        let is_other = |subject: &str| {
-            let is_known = old.subject.is_empty() && until.iter().any(|(it, _)| it.subject == subject);
-            !is_known && !["", &old.subject, &new.subject].contains(&subject)
-        };
-        !is_named && since.iter().any(|&(it, its_ago)| its_ago < ago && is_other(&it.subject))
-    };
-    let replaces = if !new.turned_down.is_empty() {
+    rivals
+}
+
+fn names_matter_of(new: &Said, old: &Claim) -> bool {
+    !new.subject.is_empty() && old.subject == new.subject
+}
+
+/// Whether `new` is said plainly enough, and soon enough, to replace the choice at `at`.
+fn replaces(new: &Said, earlier: &[(&Claim, u32)], at: usize) -> bool {
+    let (old, ago) = earlier[at];
+    let is_named = names_matter_of(new, old);
+    let is_addition = new.stance.has(Cue::Adds) && !new.stance.has(Cue::Objects);
+    if !new.turned_down.is_empty() {
         true
-    } else if !new.is_to_the_point || (new.stance.has(Cue::Adds) && !new.stance.has(Cue::Objects)) || has_moved_on() {
+    } else if !new.is_to_the_point || is_addition || (!is_named && has_moved_on(new, earlier, at)) {
         false
     } else if new.stance.has(Cue::Changes) || (new.stance.corrects() && new.attribute == "budget") {
         is_named || ago <= IN_REACH
@@ -67,8 +79,17 @@ fn latest_replaced(new: &Said, earlier: &[(&Claim, u32)]) -> Option<usize> {
     } else {
         let is_same_matter = old.subject == new.subject || (new.subject.is_empty() && new.attribute != "budget");
         RESTATED.contains(&new.attribute) && is_same_matter && !new.opens_matter && ago <= IN_HAND
+    }
+}
+
+/// Whether another matter has come up since the choice at `at`.
+fn has_moved_on(new: &Said, earlier: &[(&Claim, u32)], at: usize) -> bool {
+    let ((old, ago), (until, since)) = (earlier[at], earlier.split_at(at + 1));
+    let is_other = |subject: &str| {
+        let is_known = old.subject.is_empty() && until.iter().any(|(it, _)| it.subject == subject);
+        !is_known && !["", &old.subject, &new.subject].contains(&subject)
     };
-    replaces.then_some(at)
+    since.iter().any(|&(it, its_ago)| its_ago < ago && is_other(&it.subject))
 }
 
 /// Whether the two are values of one attribute.
@@ -109,12 +130,13 @@ fn is_one_day(value: &str) -> bool {
 /// Whether two wordings may mean one value, such as "7 pm" and "19:00", or "the 4th" and "March 4".
 fn is_same(value: &str, old: &Claim) -> bool {
     let (a, b) = (value.to_lowercase(), old.value.to_lowercase());
+    let one_holds_other = || a.contains(&b) || b.contains(&a);
     if a == b || old.attribute == "address" {
-        return a.contains(&b) || b.contains(&a);
+        return one_holds_other();
     }
     match (days(&a), days(&b)) {
         (Some(first), Some(second)) => {
-            return first == second || (figure(&a).is_none() && (a.contains(&b) || b.contains(&a)));
+            return first == second || (figure(&a).is_none() && one_holds_other());
         }
         (Some(day), None) => return figure(&b) == Some(day.first.day().into()),
         (None, Some(day)) => return figure(&a) == Some(day.first.day().into()),
@@ -123,13 +145,12 @@ fn is_same(value: &str, old: &Claim) -> bool {
     let figures = |text: &str| {
         let is_clock = text.contains([':', '点']) || text.ends_with("pm");
         let all = numbers(text).into_iter().filter_map(|it| it.value.parse::<f64>().ok()).filter(|&it| it != 0.0);
-        let minutes = [("half", 30.0), ("半", 30.0), ("quarter past", 15.0), ("quarter to", -15.0)];
         let hours = all.map(|it| if is_clock && (13.0..24.0).contains(&it) { it - 12.0 } else { it }).dedup();
-        hours.chain(minutes.iter().filter(|(word, _)| text.contains(word)).map(|&(_, it)| it)).collect_vec()
+        hours.chain(MINUTES.iter().filter(|(word, _)| text.contains(word)).map(|&(_, it)| it)).collect_vec()
     };
     let is_other_half = (a.ends_with("am") && b.ends_with("pm")) || (a.ends_with("pm") && b.ends_with("am"));
     match (figures(&a), figures(&b)) {
-        (first, second) if first.is_empty() || second.is_empty() => a.contains(&b) || b.contains(&a),
+        (first, second) if first.is_empty() || second.is_empty() => one_holds_other(),
         (first, second) => first == second && !is_other_half,
     }
 }

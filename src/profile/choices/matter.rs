@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::words::{opens_with, strays};
 use crate::text::{
     Lexicon, blanked,
-    cues::choices::{MATTERS, NO_MATTER, NO_MATTER_ZH},
+    cues::choices::{AFTER_MATTER_ZH, MATTERS, NO_MATTER, NO_MATTER_ZH},
 };
 
 static KNOWN: LazyLock<Lexicon<&str>> = LazyLock::new(|| Lexicon::new(&MATTERS.map(|(names, _)| (name(names), names))));
@@ -16,6 +16,7 @@ fn name(names: &str) -> &str {
     names.split('|').next().unwrap_or(names)
 }
 
+/// Whether `text` begins with the name of a matter.
 pub fn opens(text: &str) -> bool {
     KNOWN.find(text.trim_start()).any(|(_, bytes)| bytes.start == 0)
 }
@@ -50,7 +51,7 @@ fn english(text: &str) -> Option<String> {
 
 /// What stands before 预算 or a verb of change.
 fn chinese(text: &str) -> Option<String> {
-    let end = ["预算", "截止", "改", "换"].iter().filter_map(|word| text.find(word)).min()?;
+    let end = AFTER_MATTER_ZH.iter().filter_map(|word| text.find(word)).min()?;
     let head = text[..end].rsplit(['，', ',']).next()?;
     let noun = NO_MATTER_ZH.split('|').fold(head.replace(' ', ""), |head, word| head.replace(word, ""));
     (2..=8).contains(&noun.chars().count()).then_some(noun)

@@ -16,6 +16,11 @@ use crate::text::cues::choices::Cue;
 const MAX_CLAIMS: usize = 16;
 const CONFIDENCE: f32 = 0.8;
 
+/// Whether a message is worth reading for choices. `asked` is as for [`read`].
+pub fn may_be_in(text: &str, asked: &str) -> bool {
+    stance::may_choose(text) || !stance::wanted(asked).is_empty()
+}
+
 /// The choices in the user's own `sentences` of one message, each with the positions in `earlier` that it replaces.
 ///
 /// `asked` is the end of the assistant's message before it. `earlier` holds the session's standing choices, oldest

@@ -12,11 +12,9 @@ use super::{
     values::{self, UNKNOWN, Value},
     words,
 };
-use crate::text::cues::choices::Cue;
+use crate::{profile::rules::is_longer, text::cues::choices::Cue};
 
 const MAX_SENTENCE_CHARS: usize = 300;
-/// Of a message's sentences that pass the scan for cues, only so many are read closely.
-const MAX_SENTENCES_READ: usize = 64;
 /// A message of at most so many bytes is a reply: its sentences make one point, about the matter in hand.
 const MAX_REPLY_BYTES: usize = 200;
 /// An answer of at most so many bytes may be a value and little else.
@@ -60,10 +58,11 @@ struct Sentence<'a> {
     values: Vec<Value>,
 }
 
+/// The arguments are those of [`super::read`].
 pub fn in_message<'a>(sentences: &[&'a str], asked: &str, earlier: &[(&Claim, u32)]) -> Vec<Said<'a>> {
     let bytes: usize = sentences.iter().map(|sentence| sentence.len()).sum();
     let is_reply = bytes <= MAX_REPLY_BYTES;
-    let is_short = |it: &&str| it.len() <= MAX_SENTENCE_CHARS || it.chars().nth(MAX_SENTENCE_CHARS).is_none();
+    let is_short = |it: &&str| !is_longer(it, MAX_SENTENCE_CHARS);
     let stances: SmallVec<[_; 8]> = sentences.iter().copied().filter(is_short).map(|it| (it, Stance::of(it))).collect();
     let whole = stances.iter().filter(|_| is_reply).fold(Stance::default(), |all, it| all.sharing(it.1, &SHARED));
     let is_in_hand = is_reply && earlier.iter().any(|&(_, ago)| ago <= IN_HAND);
@@ -87,7 +86,7 @@ pub fn in_message<'a>(sentences: &[&'a str], asked: &str, earlier: &[(&Claim, u3
         let values = values::values(text, &lower, stance, with_places);
         Some(Sentence { text, lower, own, stance, is_in_context, values })
     });
-    let said = candidates.take(MAX_SENTENCES_READ).flat_map(|sentence| {
+    let said = candidates.flat_map(|sentence| {
         let new = sentence.values.iter().filter(|value| !value.is_old).take(MAX_CLAIMS);
         new.filter_map(|value| sentence.puts_forward(value, wanted.contains(&value.attribute))).collect::<Vec<_>>()
     });
@@ -95,6 +94,7 @@ pub fn in_message<'a>(sentences: &[&'a str], asked: &str, earlier: &[(&Claim, u3
 }
 
 impl<'a> Sentence<'a> {
+    /// Nothing if the value is one of several on offer, or is only mentioned. `is_wanted` if the assistant asked for it.
     fn puts_forward(&self, value: &Value, is_wanted: bool) -> Option<Said<'a>> {
         let Self { text, ref lower, own, stance, .. } = *self;
         let alike = self.values.iter().filter(|it| it.attribute == value.attribute || value.attribute == UNKNOWN);

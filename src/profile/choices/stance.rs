@@ -9,16 +9,18 @@ use crate::text::{
     cues::choices::{CUES, Cue, LOOKALIKES, QUESTIONS},
 };
 
+/// A lookalike is no cue.
+static LEXICON: LazyLock<Lexicon<Option<Cue>>> = LazyLock::new(|| {
+    let cues = CUES.iter().map(|&(cue, phrases)| (Some(cue), phrases));
+    Lexicon::new(&cues.chain([(None, LOOKALIKES)]).collect::<Vec<_>>())
+});
+
 /// The kinds of cue that some text holds.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Stance(u16);
 
 impl Stance {
     pub fn of(text: &str) -> Self {
-        static LEXICON: LazyLock<Lexicon<Option<Cue>>> = LazyLock::new(|| {
-            let cues = CUES.iter().map(|&(cue, phrases)| (Some(cue), phrases));
-            Lexicon::new(&cues.chain([(None, LOOKALIKES)]).collect::<Vec<_>>())
-        });
         let found: SmallVec<[_; 16]> = LEXICON.find(text).collect();
         let is_lookalike =
             |at: &Range<usize>| found.iter().any(|(cue, it)| cue.is_none() && it.start <= at.start && at.end <= it.end);
@@ -48,9 +50,15 @@ impl Stance {
     }
 }
 
+/// Whether `text` holds any of the cues without which only the answer to a question is a choice.
+pub fn may_choose(text: &str) -> bool {
+    use Cue::*;
+    LEXICON.find(text).any(|(cue, _)| matches!(cue, Some(Decides | Wishes | Changes | Wavers | Objects | Denies)))
+}
+
 /// The attributes that the assistant asked for.
 pub fn wanted(asked: &str) -> SmallVec<[&'static str; 4]> {
-    static LEXICON: LazyLock<Lexicon<&str>> = LazyLock::new(|| Lexicon::new(&QUESTIONS));
+    static ASKING: LazyLock<Lexicon<&str>> = LazyLock::new(|| Lexicon::new(&QUESTIONS));
     let questions = crate::text::sentences(asked).filter(|sentence| sentence.ends_with(['?', '？']));
-    questions.flat_map(|question| LEXICON.find(question)).map(|(attribute, _)| attribute).collect()
+    questions.flat_map(|question| ASKING.find(question)).map(|(attribute, _)| attribute).collect()
 }

@@ -87,18 +87,14 @@ pub fn values(sentence: &str, lower: &str, stance: Stance, with_places: bool) ->
 
 /// What a value of this shape is, given the words around it.
 fn attribute(shape: &'static str, before: &str, value: &str, after: &str, stance: Stance) -> Option<&'static str> {
-    let is_end = || ends_in(before, cues::BEFORE_END) || opens_with(after, "返|回|退房");
+    let is_end = || ends_in(before, cues::BEFORE_END) || opens_with(after, cues::AFTER_END);
+    let is_numbered = || value.starts_with(|c: char| c.is_ascii_digit()) && opens_with(after, cues::NUMBERED);
+    let is_deadline = || ends_in(before, cues::BEFORE_DEADLINE) || opens_with(after, cues::AFTER_DEADLINE);
     Some(match shape {
-        "date" if value.starts_with(|c: char| c.is_ascii_digit()) && opens_with(after, "floor|row|线|楼") => {
-            return None;
-        }
-        "date"
-            if stance.has(Cue::Deadline) || ends_in(before, cues::BEFORE_DEADLINE) || opens_with(after, "前|之前") =>
-        {
-            "deadline"
-        }
+        "date" if is_numbered() => return None,
+        "date" if stance.has(Cue::Deadline) || is_deadline() => "deadline",
         "date" if is_end() => "end date",
-        "date" if [" to ", " until ", " till ", "到", "至"].iter().any(|to| value.contains(to)) => "period",
+        "date" if cues::WITHIN_PERIODS.iter().any(|to| value.contains(to)) => "period",
         "time" if is_end() => "end time",
         "colour" | "size" if value.is_ascii() && !stands_alone(after) && !matter::opens(after) => return None,
         "party size" if !value.contains(|c: char| c == ' ' || !c.is_ascii()) && !stands_alone(after) => return None,

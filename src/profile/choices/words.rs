@@ -3,13 +3,12 @@
 use std::ops::Range;
 
 use crate::text::{
-    cues::choices::{AFTER_WHOLE, FILLERS, GLUE, GLUE_ZH},
+    cues::choices::{AFTER_WHOLE, BREAKS, FILLERS, GLUE, GLUE_ZH},
     is_stop_word, is_unspaced,
 };
 
 /// The part of `text` that holds `value`.
 pub fn clause(text: &str, value: &Range<usize>) -> Range<usize> {
-    const BREAKS: [&str; 7] = [", ", "; ", " and ", " but ", " so ", "，", "；"];
     let start = BREAKS.iter().filter_map(|it| Some(text[..value.start].rfind(it)? + it.len())).max();
     let end = BREAKS.iter().filter_map(|it| Some(value.end + text[value.end..].find(it)?)).min();
     start.unwrap_or(0)..end.unwrap_or(text.len())

@@ -31,12 +31,13 @@ fn has(text: &str, wanted: Doubt) -> bool {
     DOUBTS.find(text).any(|(doubt, _)| doubt == wanted)
 }
 
+/// The claim as far as it stands: whole, only beside earlier ones, or not at all.
 pub fn weigh(claim: Claim, sentence: &str) -> Option<Claim> {
     let is_dated = || dates::mentions(sentence).iter().any(|it| !it.when.is_relative() && !it.when.lacks_year());
     match (claim.effect, claim.attribute.as_str()) {
         (_, "home" | "housing") if has(&claim.value, Doubt::NoHome) => None,
         (_, "allergy") if has(&claim.value, Doubt::Jest) => None,
-        (Effect::Completes, _) if has(sentence, Doubt::InVain) => None,
+        (Effect::Completes, "task") if has(sentence, Doubt::InVain) => None,
         (Effect::Sets, "home" | "employer" | "job title") if has(sentence, Doubt::Besides) || is_dated() => {
             Some(Claim { effect: Effect::Adds, ..claim })
         }

@@ -1,9 +1,9 @@
 //! Decides whether a later claim ends an earlier one. When unsure, both stay.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::grammar::Cue;
-use super::{Claim, Effect, Kind, USER, doubts};
+use super::{Claim, Effect, Kind, USER, doubts, lifting};
 use crate::text::cues::facts::{DONE, IRREGULAR_PASTS};
 use crate::text::{Term, terms};
 
@@ -17,6 +17,7 @@ pub fn ends(later: &Claim, earlier: &Claim) -> bool {
             Effect::Adds => false,
             Effect::Sets => replaces(later, earlier),
             Effect::Retracts => retracts(later, earlier),
+            Effect::Completes if later.kind == Kind::Constraint => lifting::lifts(later, earlier),
             Effect::Completes => completes(later, earlier),
         }
 }
@@ -35,15 +36,15 @@ fn replaces(later: &Claim, earlier: &Claim) -> bool {
 
 /// The retraction names all of the earlier value, and nothing that the earlier sentence did not say.
 fn retracts(later: &Claim, earlier: &Claim) -> bool {
-    // "I no longer eat meat" agrees with "I don't eat meat".
-    let agrees = || earlier.effect == Effect::Retracts || USER.scan(&earlier.text).has(Cue::Negation, 0..usize::MAX);
-    let denied = words(&later.value);
     let is_same_matter =
         later.attribute.is_empty() || later.attribute == earlier.attribute || earlier.attribute == "habit";
-    is_same_matter
-        && is_within(&words(&earlier.value), &denied)
-        && is_within(&denied, &words(&earlier.text))
-        && !agrees()
+    if !is_same_matter || earlier.effect == Effect::Retracts {
+        return false;
+    }
+    // "I no longer eat meat" agrees with "I don't eat meat".
+    let agrees = || USER.scan(&earlier.text).has(Cue::Negation, 0..usize::MAX);
+    let denied = words(&later.value);
+    is_within(&words(&earlier.value), &denied) && is_within(&denied, &words(&earlier.text)) && !agrees()
 }
 
 /// What is done names at least half of what was open, and nothing else.
@@ -52,14 +53,14 @@ fn completes(later: &Claim, earlier: &Claim) -> bool {
         Kind::Promise => earlier.kind == Kind::Promise,
         _ => matches!(earlier.kind, Kind::Task | Kind::Goal),
     };
-    let deed = || {
-        let present = IRREGULAR_PASTS.iter().fold(later.value.clone(), |deed, (past, verb)| deed.replace(past, verb));
-        &words(&present) - &words(DONE)
-    };
-    is_open && (!doubts::names_several_errands(earlier) || doubts::names_several_errands(later)) && {
-        let (done, open) = (deed(), words(if earlier.value.is_empty() { &earlier.text } else { &earlier.value }));
-        is_within(&done, &words(&earlier.text)) && done.intersection(&open).count() * 2 >= open.len()
+    if !is_open || (doubts::names_several_errands(earlier) && !doubts::names_several_errands(later)) {
+        return false;
     }
+    let deed = IRREGULAR_PASTS.iter().fold(later.value.clone(), |deed, (past, verb)| deed.replace(past, verb));
+    let done = &words(&deed) - &words(DONE);
+    let open = || words(if earlier.value.is_empty() { &earlier.text } else { &earlier.value });
+    let covers = |open: HashSet<Term>| done.intersection(&open).count() * 2 >= open.len();
+    is_within(&done, &words(&earlier.text)) && covers(open())
 }
 
 fn is_within(part: &HashSet<Term>, whole: &HashSet<Term>) -> bool {

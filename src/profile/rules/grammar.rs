@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::forms::{Form, Subject};
 use crate::text::Lexicon;
 use crate::text::cues::facts::*;
@@ -30,6 +32,7 @@ pub enum Cue {
     Negation,
     Contrast,
     Bygone,
+    Change,
 }
 
 const SUBJECTS: [(Cue, &str); 7] = [
@@ -42,7 +45,7 @@ const SUBJECTS: [(Cue, &str); 7] = [
     (Cue::Subject(Subject::RemindMe), REMIND_ME),
 ];
 
-const FRAME: [(Cue, &str); 15] = [
+const FRAME: [(Cue, &str); 16] = [
     (Cue::Break, BREAKS),
     (Cue::Joint, JOINTS),
     (Cue::LeadIn, LEAD_INS),
@@ -58,10 +61,13 @@ const FRAME: [(Cue, &str); 15] = [
     (Cue::Negation, NEGATIONS),
     (Cue::Contrast, CONTRASTS),
     (Cue::Bygone, BYGONE),
+    (Cue::Change, CHANGES_ZH),
 ];
 
 pub struct Grammar {
     pub forms: &'static [Form],
+    /// The indexes of the forms whose value follows the subject at once.
+    pub without_opening: Vec<usize>,
     subjects: Lexicon<Cue>,
     words: Lexicon<Cue>,
 }
@@ -73,7 +79,8 @@ impl Grammar {
             [(Cue::Opening(n), form.opening), (Cue::Closing(n), form.closing), (Cue::Unless(n), form.unless)]
         });
         let tables: Vec<_> = parts.filter(|(_, words)| !words.is_empty()).chain(SUBJECTS).chain(FRAME).collect();
-        Self { forms, subjects: Lexicon::new(&SUBJECTS), words: Lexicon::new(&tables) }
+        let without_opening = forms.iter().positions(|form| form.opening.is_empty()).collect();
+        Self { forms, without_opening, subjects: Lexicon::new(&SUBJECTS), words: Lexicon::new(&tables) }
     }
 
     /// Whether the speaker is mentioned at all.
@@ -130,6 +137,12 @@ impl Scan<'_> {
     /// Where the next word starts, from `at` on.
     pub fn word_at(&self, at: usize) -> usize {
         self.text.len() - self.text[at..].trim_start().len()
+    }
+
+    /// Where a verb may stand: at the next word from `at` on, and after each adverb that follows.
+    pub fn verb_places(&self, at: usize) -> impl Iterator<Item = usize> {
+        let after_adverb = |&at: &usize| self.end_of(Cue::Adverb, at).map(|end| self.word_at(end));
+        std::iter::successors(Some(self.word_at(at)), after_adverb)
     }
 
     /// Where the clause that holds `at` ends.

@@ -5,9 +5,8 @@
 
 use std::sync::LazyLock;
 
-use super::own::is_longer;
 use super::shapes::*;
-use super::{Claim, Effect, Kind, MAX_CLAIM_CHARS};
+use super::{Claim, Effect, Kind, MAX_CLAIM_CHARS, is_longer};
 use crate::text::cues::instructions::*;
 
 const CONFIDENCE: f32 = 0.9;
@@ -145,7 +144,7 @@ shapes! {
 
 shapes! {
     /// Don't text me today.
-    FOR_ONCE: once = any(&[ONE_OFF]) => "{once}",
+    pub FOR_ONCE: once = any(&[ONE_OFF]) => "{once}",
 }
 
 shapes! {
@@ -166,7 +165,7 @@ shapes! {
 
 shapes! {
     /// Questions, headings, small talk and reported speech.
-    NOT_AN_ORDER:
+    pub NOT_AN_ORDER:
         opening = opening(), how = any(&[QUESTION_WORDS]), how_zh = any(&[QUESTION_WORDS_ZH]),
         chat = any(&[SMALL_TALK, NARRATION]), said = any(&[REPORTING])
     =>
@@ -219,7 +218,7 @@ shapes! {
 
 shapes! {
     /// Never answer in French.
-    BANNING: not = any(&[NEGATIONS, NEGATIONS_ZH, STOPS, &["never"]]) => "{not}",
+    pub BANNING: not = any(&[NEGATIONS, NEGATIONS_ZH, STOPS, &["never"]]) => "{not}",
 }
 
 shapes! {

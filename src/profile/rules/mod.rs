@@ -8,6 +8,7 @@ mod ending;
 mod forms;
 mod grammar;
 mod instructions;
+mod lifting;
 mod own;
 mod reading;
 mod shapes;
@@ -19,7 +20,7 @@ use std::sync::LazyLock;
 pub use asked::attributes_asked;
 pub use ending::ends;
 use grammar::Grammar;
-pub use own::own_statements;
+pub use own::{is_longer, own_statements};
 
 use super::{Claim, Effect, Kind};
 use crate::text::cues::facts::{DID, FINISHED, WILL};
@@ -38,18 +39,22 @@ static UNDERTAKING: LazyLock<Lexicon<()>> = LazyLock::new(|| Lexicon::new(&[((),
 
 /// What a user's message says that is worth keeping, in order.
 pub fn claims(text: &str) -> Vec<Claim> {
-    let (may_instruct, may_state) = (instructions::has_cue(text), USER.has_subject(text));
-    if !may_instruct && !may_state {
+    let (may_instruct, may_lift) = (instructions::has_cue(text), lifting::has_cue(text));
+    let may_state = USER.has_subject(text);
+    if !may_instruct && !may_lift && !may_state {
         return Vec::new();
     }
+    // Within a role play "I" is someone else, but an instruction is still the user's.
     let earnest = own::before_play(text).as_bytes().as_ptr_range();
     let of_sentence = |sentence: &str| {
-        let is_earnest = may_state && earnest.contains(&sentence.as_ptr());
-        let stated = if is_earnest { reading::statements(&USER, sentence) } else { Vec::new() };
-        let found = match may_instruct.then(|| instructions::instruction(sentence, text)).flatten() {
-            Some(instruction) => joined(instruction, stated),
-            None => stated,
-        };
+        let is_earnest = earnest.contains(&sentence.as_ptr());
+        let mut found = if may_state && is_earnest { reading::statements(&USER, sentence) } else { Vec::new() };
+        if may_instruct && let Some(instruction) = instructions::instruction(sentence, text) {
+            found = joined(instruction, found);
+        }
+        if may_lift && is_earnest {
+            found.extend(lifting::lifting(sentence));
+        }
         if found.is_empty() || own::may_hold_secret(sentence) { Vec::new() } else { found }
     };
     let weighed = |sentence| of_sentence(sentence).into_iter().filter_map(move |claim| doubts::weigh(claim, sentence));
@@ -96,7 +101,7 @@ pub fn is_admissible(message: &str, quote: &str) -> bool {
             })
         })
     };
-    let is_quoted = !quote.trim().is_empty() && !own::is_longer(quote, MAX_CLAIM_CHARS) && message.contains(quote);
+    let is_quoted = !quote.trim().is_empty() && !is_longer(quote, MAX_CLAIM_CHARS) && message.contains(quote);
     is_quoted && crate::text::sentences(quote).all(is_stated)
 }
 
@@ -107,5 +112,6 @@ pub fn warm_up() {
     LazyLock::force(&UNDERTAKING);
     asked::warm_up();
     instructions::warm_up();
+    lifting::warm_up();
     own::warm_up();
 }

@@ -68,6 +68,7 @@ fn sentence_start(text: &str, offset: usize) -> usize {
     text[..offset].trim_end_matches(|c| !matches!(c, '\n' | '.' | '!' | '?' | '。' | '！' | '？')).len()
 }
 
+/// Whether `text` has more than so many characters.
 pub fn is_longer(text: &str, chars: usize) -> bool {
     text.len() > chars && text.chars().nth(chars).is_some()
 }

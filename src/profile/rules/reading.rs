@@ -2,19 +2,23 @@
 
 mod value;
 
-use std::ops::Range;
+use std::{cmp::Reverse, ops::Range};
+
+use jiff::civil::{Date, date};
 
 use super::forms::{Form, Subject};
 use super::grammar::{Cue, Grammar, Scan};
 use super::own::{ends_in_quotation, is_longer, is_unreal};
 use super::{Claim, Effect, Kind, MAX_CLAIM_CHARS};
-use crate::text::cues::facts::FAVOURED;
+use crate::text::{cues::facts::FAVOURED, dates};
 
 /// A longer sentence is not read at all, which keeps the cost of a message linear.
 const MAX_SENTENCE_CHARS: usize = 2 * MAX_CLAIM_CHARS;
 /// A single value is checked more strictly than a free object.
 const CONFIDENCE_OF_SETTING: f32 = 0.9;
 const CONFIDENCE: f32 = 0.8;
+/// Stands in for the day of speaking. No part of its week, month or year is over.
+const NEW_YEAR_MONDAY: Date = date(2001, 1, 1);
 
 /// A form, as found in a sentence.
 struct Statement {
@@ -27,6 +31,7 @@ struct Statement {
     stands_alone: bool,
 }
 
+/// In order.
 pub fn statements(grammar: &Grammar, sentence: &str) -> Vec<Claim> {
     if is_longer(sentence, MAX_SENTENCE_CHARS) || !grammar.has_subject(sentence) {
         return Vec::new();
@@ -89,35 +94,63 @@ fn opens_clause(scan: &Scan, at: usize) -> bool {
     before.is_empty() || scan.within(0..at).any(is_lead_in)
 }
 
-/// The first form that fits after the subject, which stands at `words`, and any adverbs.
+/// The first form that fits after the subject, which stands at `words`.
 fn read(grammar: &Grammar, scan: &Scan, subject: Subject, words: Range<usize>) -> Option<Statement> {
-    let after_adverb = |&at: &usize| scan.end_of(Cue::Adverb, at).map(|end| scan.word_at(end));
-    let verbs = std::iter::successors(Some(scan.word_at(words.end)), after_adverb);
-    let openings = verbs.flat_map(|at| {
-        let worded = scan.within(at..at + 1).filter_map(|(cue, opening)| match cue {
-            Cue::Opening(n) => Some((n, opening)),
-            _ => None,
+    let first_fitting = |from: usize| {
+        let openings = scan.verb_places(from).flat_map(|at| openings(grammar, scan, at));
+        let of_subject = openings.filter(|&(n, _)| grammar.forms[n].subjects.contains(&subject));
+        let fitting = of_subject.filter_map(|(n, opening)| {
+            let statement = fit(scan, n, &grammar.forms[n], words.start, &opening)?;
+            Some((n, opening, Statement { stands_alone: subject == Subject::IsMy, ..statement }))
         });
-        let bare = grammar.forms.iter().enumerate().filter(|(_, form)| form.opening.is_empty());
-        worded.chain(bare.map(move |(n, _)| (n, at..at)))
+        fitting.min_by_key(|(n, opening, _)| (*n, Reverse(opening.end)))
+    };
+    let dated_change = || {
+        let is_change = |at: usize| scan.has(Cue::Change, at..at + 1);
+        first_fitting(end_of_past_time(scan, words.end)?)
+            .filter(|(_, opening, statement)| is_change(opening.start) || is_change(statement.gap.end))
+    };
+    first_fitting(words.end).or_else(dated_change).map(|(.., statement)| statement)
+}
+
+/// The forms that may open at `at`, by their index, each with its opening words.
+fn openings(grammar: &Grammar, scan: &Scan, at: usize) -> impl Iterator<Item = (usize, Range<usize>)> {
+    let worded = scan.within(at..at + 1).filter_map(|(cue, opening)| match cue {
+        Cue::Opening(n) => Some((n, opening)),
+        _ => None,
     });
-    let fitting = openings.filter(|&(n, _)| grammar.forms[n].subjects.contains(&subject)).filter_map(|(n, opening)| {
-        let form = &grammar.forms[n];
-        let clause = words.start..scan.clause_end(opening.end);
-        let closing = closing(scan, n, form, opening.end..clause.end)?;
-        let is_timed = matches!(form.kind, Kind::Task | Kind::Promise);
-        if scan.has(Cue::Question, clause.clone()) || (!is_timed && scan.has(Cue::Passing, clause.clone())) {
-            return None;
-        }
-        let is_bygone = form.effect == Effect::Sets && scan.has(Cue::Bygone, 0..clause.end);
-        if is_bygone || scan.has(Cue::Unless(n), opening.end..clause.end) {
-            return None;
-        }
-        let value = value::locate(scan, form, &opening, &closing, clause.end)?;
-        let (gap, stands_alone) = (opening.end..closing.start, subject == Subject::IsMy);
-        Some(((n, std::cmp::Reverse(opening.end)), Statement { form, start: words.start, gap, value, stands_alone }))
-    });
-    fitting.min_by_key(|(rank, _)| *rank).map(|(_, statement)| statement)
+    worded.chain(grammar.without_opening.iter().map(move |&n| (n, at..at)))
+}
+
+/// The statement of form `n` that begins at `start`, unless its clause speaks against it.
+fn fit(scan: &Scan, n: usize, form: &'static Form, start: usize, opening: &Range<usize>) -> Option<Statement> {
+    let end = scan.clause_end(opening.end);
+    let closing = closing(scan, n, form, opening.end..end)?;
+    let is_passing = !matches!(form.kind, Kind::Task | Kind::Promise) && scan.has(Cue::Passing, start..end);
+    let is_bygone = form.effect == Effect::Sets && scan.has(Cue::Bygone, 0..end);
+    if is_passing || is_bygone || scan.has(Cue::Question, start..end) || scan.has(Cue::Unless(n), opening.end..end) {
+        return None;
+    }
+    let value = value::locate(scan, form, opening, &closing, end)?;
+    Some(Statement { form, start, gap: opening.end..closing.start, value, stands_alone: false })
+}
+
+/// The end of a time that stands between a subject, which ends at `at`, and a change that has happened: 我上周搬到成都了.
+fn end_of_past_time(scan: &Scan, at: usize) -> Option<usize> {
+    let clause_end = scan.clause_end(at);
+    if !scan.has(Cue::Change, at..clause_end) {
+        return None;
+    }
+    let clause = &scan.text[at..clause_end];
+    let time = dates::mentions(clause).into_iter().next()?;
+    let days = time.when.resolve(NEW_YEAR_MONDAY)?;
+    let (is_over, is_ahead) = (days.last < NEW_YEAR_MONDAY, days.first > NEW_YEAR_MONDAY);
+    // 就…了 says that it is about to happen.
+    let is_told_as_done = clause.contains('了') && !clause.contains('就');
+    let has_happened =
+        if time.when.is_relative() { is_over || (is_told_as_done && !is_ahead) } else { is_told_as_done };
+    let follows_subject = scan.verb_places(at).any(|place| place == at + time.bytes.start);
+    (follows_subject && has_happened).then_some(at + time.bytes.end)
 }
 
 /// The closing words of form `n` in the `rest` of its clause, or an empty range if it needs none.

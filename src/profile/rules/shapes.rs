@@ -7,9 +7,9 @@ use crate::text::cues::instructions::*;
 /// Defines a regex that matches where any of its shapes does. In a shape, `{name}` stands for the pattern that is
 /// bound to that name before the arrow.
 macro_rules! shapes {
-    ($(#[$doc:meta])* $regex:ident: $($name:ident = $words:expr),* => $($shape:literal),+ $(,)?) => {
+    ($(#[$doc:meta])* $visibility:vis $regex:ident: $($name:ident = $words:expr),* => $($shape:literal),+ $(,)?) => {
         $(#[$doc])*
-        static $regex: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+        $visibility static $regex: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
             $(let $name = $words;)*
             let shapes = [$(format!($shape)),+];
             regex::Regex::new(&format!("(?i){}", shapes.join("|"))).expect("the shapes are constant, and tested")

@@ -43,6 +43,10 @@ fn statements_have_a_kind_an_attribute_and_a_value() {
         ("我叫李明。", Identity, "name", "李明"),
         ("我今年32岁。", Identity, "age", "32"),
         ("我搬到杭州了。", Circumstance, "home", "杭州"),
+        ("我上周搬到成都了", Circumstance, "home", "成都"),
+        ("我三年前搬到成都。", Circumstance, "home", "成都"),
+        ("我上个月刚入职了北风科技。", Circumstance, "employer", "北风科技"),
+        ("我今年结婚了。", Circumstance, "family", "结婚了"),
         ("我在北风科技上班。", Circumstance, "employer", "北风科技"),
         ("我是一名小学老师。", Circumstance, "job title", "小学老师"),
         ("我养了一只猫。", Circumstance, "pet", "一只猫"),
@@ -99,6 +103,10 @@ fn talk_that_states_nothing_lasting_about_the_speaker_gives_no_claim() {
         "Translate to French: I am allergic to peanuts.",
         "翻译成英文：我对花生过敏。",
         "我搬到了会议室。",
+        "我下周搬到成都了。",
+        "我这周五就搬到成都了。",
+        "我去年住在成都。",
+        "我去年在北风科技工作了三个月。",
         "我对数学过敏。",
         "我妹妹对坚果过敏。",
         "我对花生不过敏。",
@@ -157,6 +165,7 @@ fn only_a_plain_change_ends_a_claim() {
         ("我住在上海。", "我搬到杭州了。", true),
         ("我喜欢钓鱼。", "我不喜欢钓鱼了。", true),
         ("我在北风科技上班。", "我从北风科技离职了。", true),
+        ("我在北风科技上班。", "我上个月从北风科技离职了。", true),
         ("我明天要交房租。", "我已经交房租了。", true),
         ("My name is Ana Silva.", "My name is Ana.", false),
         ("I live in Oslo.", "I work at Northwind.", false),
@@ -212,7 +221,7 @@ fn questions_name_the_attributes_that_answer_them() {
 fn any_mix_of_cues_gives_bounded_verbatim_claims() {
     warm_up();
     let fragments = "I |I'm |I have |my |a |love |live in |Oslo|, |and |not |anymore|vegan|allergy|favourite |is |the |\
-        will |remind you |tomorrow|?|. |-|3|我|在|对|过敏|工作|了|，|是我的|同事|叫|喜欢|’|\u{3000}";
+        will |remind you |tomorrow|?|. |-|3|我|上周|搬到|在|对|过敏|工作|了|，|是我的|同事|叫|喜欢|’|\u{3000}";
     let (fragments, mut rng) = (fragments.split('|').collect_vec(), fastrand::Rng::with_seed(6));
     for _ in 0..50_000 {
         let text: String = (0..rng.usize(..12)).map(|_| fragments[rng.usize(..fragments.len())]).collect();

@@ -116,6 +116,8 @@ pub const MATTERS: [(&str, bool); 32] = [
 pub const NO_MATTER: &str = "budget|deadline|time|date|day|colour|color|size|address|total|reservation|booking|order|\
     one|ones|mind|change|number|amount|quantity|destination|location|pickup|ticket|tickets|seats|same|morning|\
     afternoon|evening|quarter|month|week|bit|maximum|max|overall|delivery|shipping|price|limit|party";
+/// What follows the name of a matter.
+pub const AFTER_MATTER_ZH: [&str; 4] = ["预算", "截止", "改", "换"];
 /// What may stand before 预算 or 改成 without naming a matter.
 pub const NO_MATTER_ZH: &str = "我们|我|的|把|请|那就|那|就|总|这次|其实|还是|算了|不对|现在|麻烦|\
     帮|预算|时间|日期|颜色|人数|\
@@ -195,7 +197,17 @@ pub const FILLERS: &str = "the|a|on|at|in|for|is|date of|date to";
 /// What makes a date or time the end of something, or the last moment for it.
 pub const BEFORE_END: &str = "until|till|through|return|returning|back|check out|checking out|\
     drop off|it off|返程|退房";
+pub const AFTER_END: &str = "返|回|退房";
 pub const BEFORE_DEADLINE: &str = "by|no later than|最晚";
+pub const AFTER_DEADLINE: &str = "前|之前";
+/// What joins the two ends of a period.
+pub const WITHIN_PERIODS: [&str; 5] = [" to ", " until ", " till ", "到", "至"];
+/// What is numbered in the way of a day: "3rd floor", 2号线.
+pub const NUMBERED: &str = "floor|row|线|楼";
+/// The minutes that words add to an hour.
+pub const MINUTES: [(&str, f64); 4] = [("half", 30.0), ("半", 30.0), ("quarter past", 15.0), ("quarter to", -15.0)];
+/// What parts the clauses of a sentence.
+pub const BREAKS: [&str; 7] = [", ", "; ", " and ", " but ", " so ", "，", "；"];
 /// What may follow a number or an adjective that stands for itself.
 pub const AFTER_WHOLE: &str = "one|ones|instead|after|please|then|now|total|max|and|but|for|in|on|at|not|to|or|rather|\
     if|with|will|would|is|thanks|actually|doesn't|won't|以|之|左|吧|了|就|内|改|调|提|降|加";

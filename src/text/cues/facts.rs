@@ -34,6 +34,9 @@ pub const ADVERBS: &str = "absolutely|actually|already|also|always|completely|cu
     truly|typically|usually|utterly|vastly|very|也|还|很|挺|真的|特别|特|非常|超|超级|比较|更|最|一直|一向|向来|从小|\
     就|都|其实|现在|目前|平时|个人|自己|本身|确实|已经|刚|刚刚|最近|主要|这个人|这人|还是|实在|完全|intensely|\
     primarily|passionately|thoroughly|vehemently";
+/// Chinese has no tense. After a time such as 去年, only these verbs of change tell of what still holds.
+pub const CHANGES_ZH: &str = "搬到|搬去|搬离了|搬家了|定居在|入职了|跳槽到|跳槽去了|离职了|辞职了|毕业于|开了一家|改名叫|刚满|\
+    结婚了|离婚了|退休了|怀孕了|养了|确诊了|被诊断为|戒了|戒掉了|完成了|做完了|取消了|已经";
 /// These make their clause a question.
 pub const QUESTIONS: &str = "?|？|吗|呢|什么|啥|哪|谁|怎么|多少|几岁|多大|是不是|有没有|是否|能不能|该不该";
 /// These open a request.
@@ -76,6 +79,8 @@ pub const YEARS: &str = "years old|year old|yo|and |now|last |岁|周岁";
 /// Words that stand where a name would, and are none.
 pub const NOT_NAMES: &str = "bed|bus|car|denial|fear|home|hope|myself|night|peace|train|work|我|你|他|她|它|这|那|的|\
     了|不|也|就|都|还|可|但|只|总|别|车|外卖|个|人|们|一|来|去|要|正|像|算|其|前|现";
+/// What may follow a noun and leave it the head of its phrase.
+pub const AFTER_HEADS: [&str; 7] = ["", "的", "named", "called", "myself", "too", "aged"];
 /// "I am Catholic" gives no name.
 pub const ADJECTIVE_ENDINGS: &str = "an|ed|ese|ic|ing|ish|ist";
 pub const BIRTHDAY_IS: &str = "birthday is|birthday is on|birthday's|date of birth is|生日是|生日在|生日是在";
@@ -103,7 +108,7 @@ pub const NOT_HOMES: &str = "android|aws|azure|chrome|docker|firefox|gcp|git|git
     vs code|windows|room|floor|desk|会议室|办公室|工位|房间|卧室|客厅|隔壁|楼上|楼下|云上";
 /// With these, a value may stand beside an earlier one, or be over again.
 pub const BESIDES: &str = "also|as well|came back|moved back|on the side|part-time|then|too|volunteer|work for|兼职|业余|志愿|后来|\
-    也在|也是";
+    也在|也是|搬回";
 /// With these, what was done may not have finished the matter.
 pub const IN_VAIN: &str = "but|although|though|half|partly|但|不过|可是|一半";
 /// These join the errands of one task.

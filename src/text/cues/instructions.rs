@@ -161,6 +161,58 @@ pub const CALL_ME_ZH: Table = &["叫我", "称呼我", "喊我"];
 /// What may follow the name.
 pub const WILL_DO_ZH: Table = &["就好", "就行", "就可以", "即可", "好了", "吧"];
 
+// What takes an instruction back, in either language
+
+/// These allow what follows.
+pub const PERMITS: Table = &[
+    "feel free to", "it is fine to", "it is ok to", "it is okay to", "it's fine to", "it's ok to", "it's okay to",
+    "you are allowed to", "you can", "you may", "you're allowed to", "可以",
+];
+
+/// These allow one of the [`MEANS`].
+pub const ACCEPTABLE: Table = &["all right", "allowed", "alright", "fine", "ok", "okay"];
+
+/// Ways to reach the user or to write for them. Of anything else, "is fine now" tells how it is doing.
+pub const MEANS: Table = &[
+    "bullet points", "calls", "e-mail", "email", "emails", "emoji", "emojis", "markdown", "phone calls", "sms",
+    "text messages", "texting", "texts", "短信", "邮件", "微信", "表情", "表格",
+];
+
+/// These release the listener from what follows.
+pub const NEEDLESS: Table = &[
+    "no need to", "there is no need to", "there's no need to", "you do not have to", "you do not need to",
+    "you don't have to", "you don't need to", "you no longer have to", "you no longer need to",
+];
+
+/// These release the listener from what follows.
+pub const NEEDLESS_ZH: Table = &["不用", "不必", "不需要", "无需"];
+
+/// These withdraw whatever was asked about the matter that follows.
+pub const DISOWNING: Table = &[
+    "disregard what i said about", "forget my rule about", "forget what i said about", "i take back what i said about",
+    "ignore my rule about", "ignore what i said about", "我收回关于", "取消关于",
+];
+
+/// Words by which an instruction may differ from its withdrawal.
+pub const LIGHT_WORDS: Table = &[
+    "after all", "answer", "answers", "changed my mind", "contact", "contacting", "dont", "ever", "message", "messages",
+    "notifications", "notify", "notifying", "now", "reach", "replies", "reply", "respond", "send", "sending", "start",
+    "use", "using", "via",
+    "其实", "现在", "又", "再", "继续", "重新", "每次", "给", "发", "用", "使用", "通过", "联系", "通知", "回答", "回复", "要求",
+];
+
+/// Beside the [`LIMITS`], common words that make an instruction another one.
+pub const CONFINING: Table = &["her", "him", "not", "only", "them", "until", "他", "她"];
+
+/// In each row, the wordings of one thing.
+pub const SYNONYMS: &[Table] = &[
+    &["sms", "text", "texting", "texts", "短信"],
+    &["call", "calling", "calls", "phone", "ring", "电话", "打电话"],
+    &["email", "e-mail", "emailing", "emails", "邮件"],
+    &["emoji", "emojis", "表情", "表情符号"],
+    &["suggest", "suggesting", "recommend", "recommending", "推荐"],
+];
+
 // What rules a sentence out, in either language
 
 /// What follows "call me" when it is no name.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::profile::Kind;
 use crate::profile::rules::forms::{Form, Value};
 use crate::profile::rules::grammar::{Cue, Scan};
-use crate::text::cues::facts::{ADJECTIVE_ENDINGS, NOT_NAMES, YEARS};
+use crate::text::cues::facts::{ADJECTIVE_ENDINGS, AFTER_HEADS, NOT_NAMES, YEARS};
 use crate::text::{is_stop_word, is_unspaced};
 
 const MAX_NAME_WORDS: usize = 5;
@@ -13,7 +13,10 @@ const MAX_NAME_CHARACTERS: usize = 10;
 /// The length of a Chinese personal name.
 const PERSON_CHARACTERS: Range<usize> = 2..5;
 const AGES: Range<u8> = 5..110;
+/// What may close a value and is no part of it.
+const CLOSERS: [char; 5] = [' ', '.', '!', '。', '！'];
 
+/// The value of `form`, given where its opening and closing words stand and where their clause ends.
 pub fn locate(
     scan: &Scan,
     form: &Form,
@@ -59,7 +62,7 @@ fn is_specific(scan: &Scan, object: &Range<usize>) -> bool {
 
 /// "The colour", "playing it" and 免费的 lean on something at hand, unlike "the smell of rain" and "the Beatles".
 fn is_at_hand(object: &str) -> bool {
-    let object = object.trim_end_matches([' ', '.', '!', '。', '！']);
+    let object = object.trim_end_matches(CLOSERS);
     let is_definite = |noun: &str| noun.starts_with(char::is_lowercase) && !noun.contains(" of ");
     object.strip_prefix("the ").is_some_and(is_definite) || object.ends_with(" it") || object.ends_with('的')
 }
@@ -70,7 +73,7 @@ fn ends_phrase(scan: &Scan, rest: Range<usize>) -> bool {
     let next = words.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
     let is_possessive = words.starts_with(['\'', '’', '-']) || (words.starts_with('的') && words.chars().count() > 2);
     let goes_on = [Cue::Trailer, Cue::Link].into_iter().any(|cue| scan.has(cue, rest.start..rest.start + 1));
-    !is_possessive && (goes_on || matches!(next, "" | "的" | "named" | "called" | "myself" | "too" | "aged"))
+    !is_possessive && (goes_on || AFTER_HEADS.contains(&next))
 }
 
 /// `rest` up to the words that only date or place it.
@@ -99,7 +102,7 @@ fn is_introduction(words: &str) -> bool {
 fn name(scan: &Scan, rest: Range<usize>, is_personal: bool) -> Option<Range<usize>> {
     let start = rest.start + if scan.text[rest.clone()].starts_with("the ") { "the ".len() } else { 0 };
     let phrase = phrase(scan, start..rest.end);
-    let words = scan.text[phrase.clone()].trim_end_matches([' ', '.', '!', '。', '！']);
+    let words = scan.text[phrase.clone()].trim_end_matches(CLOSERS);
     if words.starts_with(is_unspaced) {
         let fits = if is_personal { is_name(words) } else { words.chars().count() <= MAX_NAME_CHARACTERS };
         return (fits && is_specific(scan, &phrase)).then_some(phrase);
@@ -121,7 +124,7 @@ fn age(scan: &Scan, rest: Range<usize>) -> Option<Range<usize>> {
     let words = &scan.text[rest.clone()];
     let after = words.trim_start_matches(|c: char| c.is_ascii_digit());
     let digits = words.len() - after.len();
-    let unit = after.trim_matches([' ', '.', '!', '。', '！']);
+    let unit = after.trim_matches(CLOSERS);
     let counts_years = unit.is_empty() || YEARS.split('|').any(|years| unit.starts_with(years));
     (counts_years && AGES.contains(&words[..digits].parse().ok()?)).then_some(rest.start..rest.start + digits)
 }

@@ -1,0 +1,105 @@
+//! Reads a profile: which statements hold now, held once, or have ended.
+
+use itertools::Itertools;
+use jiff::Timestamp;
+
+use super::{Effect, Fact, Profile, Statement};
+use crate::session::{Revision, Transcript};
+
+/// How many statements of a fact are counted.
+const MOST_REPEATS: usize = 20;
+
+/// A statement as it stands among the others.
+#[derive(Clone, Copy, Debug)]
+pub struct Standing<'a> {
+    pub fact: &'a Fact,
+    pub is_pinned: bool,
+    /// How often it was stated.
+    pub count: usize,
+    /// What replaced, retracted or completed it.
+    pub ended_by: Option<&'a Fact>,
+}
+
+impl Standing<'_> {
+    /// Each repeat leaves less doubt.
+    pub fn confidence(&self) -> f32 {
+        1.0 - (1.0 - self.fact.claim.confidence).powi(self.count.try_into().unwrap_or(i32::MAX))
+    }
+}
+
+/// A profile as the sessions' heads now stand.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub(super) profile: &'a Profile,
+    pub(super) transcript: &'a Transcript,
+}
+
+impl<'a> View<'a> {
+    /// The latest statement of each fact that was recorded after `revision` and still holds, newest first.
+    pub fn since(self, revision: Revision) -> impl Iterator<Item = Standing<'a>> {
+        let first = self.profile.statements.partition_point(|it| it.recorded <= revision);
+        self.newest_first(first).filter(|it| it.ended_by.is_none()).unique_by(|it| it.fact.id)
+    }
+
+    pub fn current(self) -> impl Iterator<Item = Standing<'a>> {
+        self.since(Revision::default())
+    }
+
+    /// Each fact once for each period that it held in, newest first.
+    pub fn history(self) -> impl Iterator<Item = Standing<'a>> {
+        self.newest_first(0).unique_by(|it| (it.fact.id, it.ended_by.map(|by| by.source)))
+    }
+
+    pub fn as_of(self, time: Timestamp) -> impl Iterator<Item = Standing<'a>> {
+        let held = move |it: &Standing| it.fact.time <= time && it.ended_by.is_none_or(|by| time < by.time);
+        self.newest_first(0).filter(held).unique_by(|it| it.fact.id)
+    }
+
+    pub fn stated_at(self, source: Revision) -> impl Iterator<Item = Standing<'a>> {
+        self.profile.by_source.get(&source).into_iter().flatten().filter_map(move |&at| self.standing(at))
+    }
+
+    /// The statements that were ended by one recorded after `revision`, newest first.
+    pub fn ended_since(self, revision: Revision) -> impl Iterator<Item = Standing<'a>> {
+        let statements = &self.profile.statements;
+        let recent =
+            self.profile.endings.iter().rev().take_while(move |(a, b)| statements[*a.max(b)].recorded > revision);
+        recent
+            .map(|&(ended, _)| ended)
+            .unique()
+            .filter_map(move |at| self.standing(at))
+            .filter(|it| it.ended_by.is_some())
+    }
+
+    /// What holds today in place of an ended statement, unless that was simply completed.
+    pub fn successor(self, ended: Standing<'a>) -> Option<Standing<'a>> {
+        let next = |it: &Standing<'a>| {
+            let by = it.ended_by?;
+            self.stated_at(by.source).find(|other| other.fact.id == by.id)
+        };
+        std::iter::successors(next(&ended), next).take(self.profile.statements.len()).find(|it| it.ended_by.is_none())
+    }
+
+    fn newest_first(self, first: usize) -> impl Iterator<Item = Standing<'a>> {
+        (first..self.profile.statements.len()).rev().filter_map(move |at| self.standing(at))
+    }
+
+    /// Nothing for a statement that was abandoned, or is no fact itself.
+    fn standing(self, at: usize) -> Option<Standing<'a>> {
+        let Statement { fact, ended_by, .. } = &self.profile.statements[at];
+        let is_live = |fact: &&Fact| !self.transcript.is_abandoned(fact.source);
+        let fact = Some(fact).filter(is_live).filter(|fact| fact.claim.effect != Effect::Completes)?;
+        // Bounded, so that a sentence repeated on every turn does not make each reading slower than the last.
+        let repeats = self.profile.statements_of(fact.id).rev().take(MOST_REPEATS).filter(is_live);
+        Some(Standing {
+            fact,
+            is_pinned: self.profile.pins.get(&fact.id).copied().unwrap_or(fact.is_binding()),
+            count: repeats.map(|fact| fact.said).sorted_unstable().dedup().count(),
+            ended_by: ended_by
+                .iter()
+                .map(|&by| &self.profile.statements[by].fact)
+                .filter(is_live)
+                .min_by_key(|by| by.time),
+        })
+    }
+}
