@@ -29,6 +29,7 @@ impl View<'_> {
         if self.graph.sightings.is_empty() && resolved.is_empty() {
             return leads;
         }
+        let user = key_of(USER);
         let referents = resolved.iter().filter(|it| it.is_entity).map(|it| key_of(&it.text));
         for name in self.names_in(text::clip(query, QUERY_BYTES)).into_iter().chain(referents).unique() {
             let family = self.graph.family(name);
@@ -38,7 +39,7 @@ impl View<'_> {
             self.mentions(name).for_each(|source| leads.add(source, Lead::NamesEntity));
             for (relation, other) in self.relations(name) {
                 leads.add(relation.source, Lead::RelatedEntity);
-                if other != key_of(USER) && self.graph.names[&other].relations.len() <= HUB_RELATIONS {
+                if other != user && self.graph.names[&other].relations.len() <= HUB_RELATIONS {
                     self.mentions(other).for_each(|source| leads.add(source, Lead::RelatedEntity));
                 }
             }

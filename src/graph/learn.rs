@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Graph, Kind, Landmark, Name, NameKey, READ_BYTES, Relation, Sighting, USER, key_of,
+    Graph, Kind, Name, NameKey, READ_BYTES, Relation, Sighting, USER, key_of,
     reading::{self, Link, Party, Reading},
     relation_key,
 };
@@ -42,19 +42,22 @@ impl Graph {
         self.deleted.insert(deleted, until);
     }
 
+    /// `text` is what is remembered of the message.
     pub fn learn(&mut self, message: &Message, text: &str) {
         let (source, text) = (message.revision, text::clip(text, READ_BYTES));
-        let Reading { mentions, links } = if message.is(Role::Tool) {
-            Reading { mentions: reading::ids(text), links: Vec::new() }
+        let Reading { mentions, links, landmarks } = if message.is(Role::Tool) {
+            Reading { mentions: reading::ids(text), ..Reading::default() }
         } else {
-            self.note_landmarks(source, text);
             reading::read(text)
         };
+        self.landmarks.extend(landmarks.into_iter().map(|landmark| (source, landmark)));
         let mut names = Vec::new();
         for mention in mentions {
             let name = self.see(source, &text[mention.bytes], mention.kind, mention.role.map(Cow::Borrowed));
             let alias = mention.alias.and_then(|alias| self.see(source, &text[alias], mention.kind, None));
-            alias.zip(name).into_iter().for_each(|(alias, name)| self.join(source, alias, name));
+            if let Some((alias, name)) = alias.zip(name) {
+                self.join(source, alias, name);
+            }
             names.push(name);
         }
         let speaker =
@@ -81,7 +84,9 @@ impl Graph {
                 }
             }
             Edit::Alias { alias, of } => {
-                both(alias, of).into_iter().for_each(|(alias, of)| self.join(source, alias, of))
+                if let Some((alias, of)) = both(alias, of) {
+                    self.join(source, alias, of);
+                }
             }
         }
     }
@@ -91,29 +96,27 @@ impl Graph {
         self.landmarks.truncate(self.landmarks.partition_point(|(source, _)| *source <= revision));
         while let Some((_, alias)) = self.joins.pop_if(|(source, _)| *source > revision) {
             let of = self.names.get_mut(&alias).and_then(|name| name.same_as.take());
-            of.and_then(|of| self.names.get_mut(&of)?.aliases.pop());
+            if let Some(of) = of.and_then(|of| self.names.get_mut(&of)) {
+                of.aliases.pop();
+            }
         }
         while let Some(Relation { from, to, .. }) = self.relations.pop_if(|it| it.source > revision) {
             for end in [from, to] {
-                self.names.get_mut(&end).and_then(|name| name.relations.pop());
+                if let Some(name) = self.names.get_mut(&end) {
+                    name.relations.pop();
+                }
             }
         }
         while let Some(Sighting { name: key, .. }) = self.sightings.pop_if(|it| it.source > revision) {
             let Some(name) = self.names.get_mut(&key) else { continue };
             name.sightings.pop();
             if name.sightings.is_empty() {
-                let longer = first_word(&name.spelling).and_then(|word| self.by_first_word.get_mut(&word));
-                longer.map(|names| names.pop_if(|last| *last == key));
+                if let Some(longer) = first_word(&name.spelling).and_then(|word| self.by_first_word.get_mut(&word)) {
+                    longer.pop_if(|last| *last == key);
+                }
                 self.names.remove(&key);
             }
         }
-    }
-
-    fn note_landmarks(&mut self, source: Revision, text: &str) {
-        let list = (!reading::items(text).is_empty()).then_some(Landmark::List);
-        let code = reading::code(text).map(|_| Landmark::Code);
-        let all = reading::roles(text).into_iter().map(Landmark::Role).chain(list).chain(code);
-        self.landmarks.extend(all.map(|landmark| (source, landmark)));
     }
 
     /// Nothing if the name has been deleted since.

@@ -78,7 +78,7 @@ struct Name {
 
 /// What a reference can point to in a message that names nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Landmark {
+pub enum Landmark {
     Role(&'static str),
     List,
     Code,

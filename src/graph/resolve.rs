@@ -1,5 +1,6 @@
 //! What "it", "that supplier" and "the second option" point to.
 
+use foldhash::HashSet;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +10,7 @@ use super::{
 };
 use crate::{
     session::{Bodies, Message, Revision, Unreadable},
-    text::{self, Term},
+    text,
 };
 
 /// A pronoun reaches back this many messages. "That supplier" reaches as far as the graph is searched.
@@ -32,8 +33,12 @@ pub struct Resolved {
     pub source: Revision,
 }
 
-/// A message and the words in it that could be meant, and whether those name an entity.
-type Referent = (Revision, String, bool);
+/// Words of a message that a reference could mean.
+struct Referent {
+    source: Revision,
+    text: String,
+    is_entity: bool,
+}
 
 impl<'a> View<'a> {
     /// The references in `text`, which is the user's turn `asker`.
@@ -49,7 +54,7 @@ impl<'a> View<'a> {
                     self.in_landmarks(Landmark::Code, asker, bodies, |text| Some(&text[reading::code(text)?]))?
                 }
             };
-            if let Some((source, referent, is_entity)) = self.likeliest(rivals, &text::terms(text), bodies)? {
+            if let Some(Referent { source, text: referent, is_entity }) = self.likeliest(rivals, text, bodies)? {
                 resolved.push(Resolved { phrase: text[bytes].into(), text: referent, is_entity, is_pronoun, source });
             }
         }
@@ -103,8 +108,9 @@ impl<'a> View<'a> {
             text::sentences(text).find(|it| reading::roles(it).contains(&role) && !refers_to_it(it))
         })?;
         let named_there = |referent: Referent| {
-            let reply = self.transcript.get(referent.0).and_then(|it| self.transcript.around(it).1.first());
-            let there = self.sightings_before(asker).filter(|it| it.source == referent.0 || Some(&it.source) == reply);
+            let reply = self.transcript.get(referent.source).and_then(|it| self.transcript.around(it).1.first());
+            let there =
+                self.sightings_before(asker).filter(|it| it.source == referent.source || Some(&it.source) == reply);
             there
                 .filter(|it| kind != Kind::Other && it.kind == kind)
                 .find_map(|it| self.referent(it))
@@ -113,6 +119,7 @@ impl<'a> View<'a> {
         Ok(spoken_of.into_iter().map(named_there).chain(just_mentioned).collect())
     }
 
+    /// What `pick` takes from each of the newest messages that have the landmark.
     fn in_landmarks(
         self,
         wanted: Landmark,
@@ -127,7 +134,11 @@ impl<'a> View<'a> {
         for message in sources.filter_map(|&(source, _)| self.transcript.get(source)).take(RIVALS) {
             let body = bodies.recall(message)?;
             let words = pick(text::clip(&body.text, READ_BYTES)).map(|words| text::clip(words.trim(), REFERENT_BYTES));
-            referents.extend(words.map(|words| (message.revision, words.to_owned(), false)));
+            referents.extend(words.map(|words| Referent {
+                source: message.revision,
+                text: words.into(),
+                is_entity: false,
+            }));
         }
         Ok(referents)
     }
@@ -136,23 +147,30 @@ impl<'a> View<'a> {
     fn likeliest(
         self,
         mut rivals: Vec<Referent>,
-        terms: &[Term],
+        turn: &str,
         bodies: &dyn Bodies,
     ) -> Result<Option<Referent>, Unreadable> {
-        let mut best = (0, 0);
-        for (at, (source, ..)) in rivals.iter().enumerate().filter(|_| rivals.len() > 1) {
-            let mut around = Vec::new();
-            for message in self.transcript.ancestry(Some(*source)).take(2).filter(|it| it.body.inline.is_some()) {
+        if rivals.len() <= 1 {
+            return Ok(rivals.pop());
+        }
+        let terms: HashSet<_> = text::terms(turn).into_iter().collect();
+        let (mut best, mut most_shared) = (0, 0);
+        for (at, rival) in rivals.iter().enumerate() {
+            let mut around = HashSet::default();
+            for message in self.transcript.ancestry(Some(rival.source)).take(2).filter(|it| it.body.inline.is_some()) {
                 around.extend(text::terms(text::clip(&bodies.recall(message)?.text, READ_BYTES)));
             }
-            let shared = terms.iter().unique().filter(|term| around.contains(term)).count();
-            best = if shared > best.0 { (shared, at) } else { best };
+            let shared = terms.intersection(&around).count();
+            if shared > most_shared {
+                (best, most_shared) = (at, shared);
+            }
         }
-        Ok((!rivals.is_empty()).then(|| rivals.swap_remove(best.1)))
+        Ok(Some(rivals.swap_remove(best)))
     }
 
     fn referent(self, sighting: &Sighting) -> Option<Referent> {
-        Some((sighting.source, self.graph.names.get(&sighting.name)?.spelling.clone(), true))
+        let text = self.graph.names.get(&sighting.name)?.spelling.clone();
+        Some(Referent { source: sighting.source, text, is_entity: true })
     }
 }
 

@@ -97,7 +97,7 @@ impl<'a> View<'a> {
         })
     }
 
-    pub(super) fn entity(self, name: NameKey) -> Option<Entity<'a>> {
+    fn entity(self, name: NameKey) -> Option<Entity<'a>> {
         let mut family = self.graph.family(name);
         let live = |positions: &'a [usize]| {
             positions.iter().map(move |&at| &self.graph.sightings[at]).filter(move |it| self.is_live(it.source))

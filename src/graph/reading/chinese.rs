@@ -2,26 +2,20 @@
 
 use std::ops::Range;
 
-use super::{
-    Mention,
-    cues::{Cue, Cues},
-    roles,
-};
+use super::{Mention, cue::Cue, cues::Cues, roles};
 use crate::{
     graph::Kind,
-    text::{
-        cues::entities::{
-            EDGES_ZH, GIVEN_CHARACTERS, HARD_EDGES_ZH, PLACE_COMPOUNDS_ZH, PLAIN_SURNAMES, PURPOSES_ZH, SURNAMES,
-            WORDS_WITH_EDGES_ZH,
-        },
-        is_unspaced,
-    },
+    text::{cues::entities::*, is_unspaced},
 };
 
 /// In characters, before the ending.
 const MAX_STEM: usize = 10;
 const MAX_WEAK_STEM: usize = 4;
+/// Of a person, and of anything else that is said to be called so.
+pub const MAX_PERSON_CHARACTERS: usize = 3;
+const MAX_NAMED_CHARACTERS: usize = 6;
 
+/// Adds them to `found`, in no order.
 pub fn names(cues: &Cues, found: &mut Vec<Mention>) {
     for (cue, bytes) in cues.all.iter().filter(|(_, bytes)| !cues.text.as_bytes()[bytes.start].is_ascii()) {
         found.extend(match *cue {
@@ -93,11 +87,8 @@ fn full_name(cues: &Cues, start: usize, surnames: &str) -> Option<Mention> {
     let surname = characters.next().filter(|&c| is_unspaced(c) && surnames.contains(c))?;
     let mut given: String = characters.take(2).take_while(|&c| GIVEN_CHARACTERS.contains(c)).collect();
     // In 张伟明天来, the 明 belongs to the next word.
-    if given
-        .char_indices()
-        .nth(1)
-        .is_some_and(|(at, _)| cues.on(start + surname.len_utf8() + at, &[Cue::Generic]).is_some())
-    {
+    let second = given.char_indices().nth(1).map(|(at, _)| start + surname.len_utf8() + at);
+    if second.is_some_and(|at| cues.on(at, &[Cue::Generic]).is_some()) {
         given.pop();
     }
     let end = start + surname.len_utf8() + given.len();
@@ -120,18 +111,16 @@ fn titled(cues: &Cues, title: &Range<usize>) -> Option<Mention> {
     }
     let is_short = cues.text[title.clone()].chars().count() == 1;
     let stands_apart = cues.text[..start].chars().next_back().is_none_or(is_edge);
-    let goes_on = is_short
-        && cues.text[title.end..]
-            .starts_with(['是', '结', '共', '体', '计', '额', '部', '监', '姐', '哥', '妹', '算', '价']);
+    let goes_on = is_short && cues.text[title.end..].starts_with(|c| TITLE_COMPOUNDS_ZH.contains(c));
     let is_surname = PLAIN_SURNAMES.contains(surname)
-        || stands_apart && SURNAMES.contains(surname) && !"于任方万曾".contains(surname);
+        || stands_apart && SURNAMES.contains(surname) && !DOUBTFUL_SURNAMES.contains(surname);
     (is_surname && !goes_on).then(|| Mention::new(start..title.end, Kind::Person, role))
 }
 
 /// 老张, 小李.
 fn familiar(cues: &Cues, start: usize) -> Option<Mention> {
     let rest = cues.text[start..].strip_prefix(['老', '小'])?.strip_prefix(|c| PLAIN_SURNAMES.contains(c))?;
-    let is_word = rest.starts_with(['子', '女', '萝', '同', '椒', '纸', '八']);
+    let is_word = rest.starts_with(|c| FAMILIAR_COMPOUNDS_ZH.contains(c));
     (!is_word).then(|| Mention::new(start..cues.text.len() - rest.len(), Kind::Person, None))
 }
 
@@ -140,9 +129,10 @@ fn named(cues: &Cues, start: usize) -> Option<Mention> {
     let is_speaker = || cues.back(cues.back(start, &[Cue::Naming])?, &[Cue::Speaker]).map(|_| Kind::Person);
     let kind = roles::before(cues, start).map(|it| it.kind).or_else(is_speaker)?;
     let name = cues.text[start..].split(|c| !is_unspaced(c)).next()?;
-    let longest = if kind == Kind::Person { 3 } else { 6 };
+    let longest = if kind == Kind::Person { MAX_PERSON_CHARACTERS } else { MAX_NAMED_CHARACTERS };
     let is_name = (2..=longest).contains(&name.chars().count()) && !name.contains(is_edge);
-    (is_name && !name.contains(['车', '外', '啥'])).then(|| Mention::new(start..start + name.len(), kind, None))
+    (is_name && !name.contains(|c| NOT_NAMED_ZH.contains(c)))
+        .then(|| Mention::new(start..start + name.len(), kind, None))
 }
 
 /// Where the words before `end` start that could be a name, going back no further than a cue that introduces one.
@@ -160,7 +150,7 @@ fn left_edge(cues: &Cues, end: usize, is_edge: fn(char) -> bool) -> usize {
 
 fn is_introduced(cues: &Cues, at: usize) -> bool {
     let introduces = |cue| matches!(cue, Cue::Lead | Cue::Naming | Cue::Verb(..) | Cue::Role("supplier" | "client", _));
-    cues.before(at, |cue| introduces(cue).then_some(())).is_some()
+    cues.follows(at, introduces)
 }
 
 fn is_generic(cues: &Cues, stem: Range<usize>) -> bool {
@@ -178,12 +168,7 @@ fn stem(cues: &Cues, ending: &Range<usize>) -> Option<usize> {
     let trade = cues.back(ending.start, &[Cue::WeakEnding(Kind::Organisation)]).filter(|&at| at >= start);
     let end = trade.unwrap_or(ending.start);
     if let Some(known) = known {
-        let rest = known.end..ending.start;
-        let is_plain = rest.is_empty()
-            && !matches!(
-                &cues.text[ending.clone()],
-                "大学" | "银行" | "博物馆" | "博物院" | "动物园" | "天文馆" | "植物园" | "图书馆" | "广场"
-            );
+        let is_plain = known.end == ending.start && !SOLE_ENDINGS_ZH.contains(&&cues.text[ending.clone()]);
         let ends_generic =
             cues.back(ending.start, &[Cue::Generic]).is_some_and(|at| at <= known.end + 3 || trade.is_none());
         return (!is_plain && !ends_generic).then_some(known.start);
@@ -191,10 +176,8 @@ fn stem(cues: &Cues, ending: &Range<usize>) -> Option<usize> {
     let is_topic =
         !cues.text[..start].ends_with(is_unspaced) && cues.text[ending.end..].starts_with(['的', '(', '（', '是']);
     let is_name = (2..=MAX_STEM).contains(&cues.text[start..end].chars().count()) && !is_generic(cues, start..end);
-    (is_name
-        && !cues.text[..start].ends_with(|c: char| c.is_ascii_alphanumeric())
-        && (is_topic || is_introduced(cues, start)))
-    .then_some(start)
+    let is_whole = !cues.text[..start].ends_with(|c: char| c.is_ascii_alphanumeric());
+    (is_name && is_whole && (is_topic || is_introduced(cues, start))).then_some(start)
 }
 
 /// 住在海淀区, 供应商宏达科技, or the 朝阳区 of 北京市朝阳区.
@@ -204,15 +187,18 @@ fn weakly_ended(cues: &Cues, ending: &Range<usize>, kind: Kind) -> Option<Mentio
     let is_district = known.is_some() && matches!(&cues.text[ending.clone()], "区" | "县");
     let start = known.map_or(edge, |(_, it)| cues.past(it.end, &['市', '省']).min(ending.start));
     let length = cues.text[start..ending.start].chars().count();
-    let is_expected = (is_district
-        || kind == Kind::Organisation && cues.on(ending.end, &[Cue::Pronoun(Kind::Place)]).is_some())
-        && length == 2
-        || cues.verb_before(start).is_some_and(|((_, object), _)| object == kind)
-        || roles::stated(cues, &(start..ending.end))
-            .is_some_and(|it| it.is_owned || matches!(it.role, "supplier" | "client") && length == 2)
+    // 宏达科技那边
+    let is_pointed_at = kind == Kind::Organisation && cues.on(ending.end, &[Cue::Pronoun(Kind::Place)]).is_some();
+    let is_object = || cues.verb_before(start).is_some_and(|((_, object), _)| object == kind);
+    let has_role = || {
+        let stated = roles::stated(cues, &(start..ending.end));
+        stated.is_some_and(|it| it.is_owned || (matches!(it.role, "supplier" | "client") && length == 2))
+    };
+    let is_workplace =
         || cues.back(start, &[Cue::Lead]).is_some() && cues.on(ending.end, &[Cue::VerbAfter("works_at")]).is_some();
+    let is_expected = || ((is_district || is_pointed_at) && length == 2) || is_object() || has_role() || is_workplace();
     let is_name = (2..=MAX_WEAK_STEM).contains(&length)
         && !is_generic(cues, start..ending.start)
         && cues.back(ending.end, &[Cue::Generic]).is_none_or(|at| at == ending.start);
-    (is_name && is_expected).then(|| Mention::new(start..ending.end, kind, None))
+    (is_name && is_expected()).then(|| Mention::new(start..ending.end, kind, None))
 }

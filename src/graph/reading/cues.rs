@@ -1,115 +1,12 @@
 //! The cue words of one text, found in one pass and then looked up by position.
 
-use std::{ops::Range, sync::LazyLock};
+use std::ops::Range;
 
-use crate::{
-    graph::Kind,
-    text::{Lexicon, cues::entities as words},
-};
+use super::cue::{Cue, LEXICON};
+use crate::graph::{Kind, READ_BYTES};
 
-/// Only the start of a long text is read.
-const MAX_BYTES: usize = 4096;
 /// No phrase in the tables is longer.
 const LONGEST_PHRASE: usize = 24;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cue {
-    Role(&'static str, Kind),
-    Plural(&'static str, Kind),
-    /// A noun that tells only the kind.
-    Noun(Kind),
-    Known(Kind, Option<&'static str>),
-    GivenName,
-    Title,
-    TitleAfter,
-    Greeting,
-    Ending(Kind),
-    WeakEnding(Kind),
-    PlaceOpening,
-    LeadTo(Kind),
-    Suggestion,
-    Near,
-    Lead,
-    /// The label of a link, and the likely kind of its object.
-    Verb(&'static str, Kind),
-    VerbAfter(&'static str),
-    Naming,
-    Copula,
-    Alias,
-    Speaker,
-    Owner,
-    Article,
-    Adjective,
-    Filler,
-    Doubt,
-    Denial,
-    NotName,
-    NotAlone,
-    Generic,
-    IdMark,
-    Pointing,
-    Recalling,
-    Pronoun(Kind),
-    CodeNoun,
-    ItemNoun,
-    NotReference,
-    Which,
-    Asks(Kind),
-    Program,
-}
-
-#[rustfmt::skip]
-const TABLES: &[(Cue, &str)] = {
-    use {Cue::*, Kind::*, words::*};
-    &[
-        (Noun(Person), ANY_PERSON), (Noun(Organisation), ANY_ORGANISATION), (Noun(Place), ANY_PLACE), (Noun(Product), ANY_PRODUCT),
-        (Known(Place, Some("country")), COUNTRIES), (Known(Place, Some("city")), CITIES), (Known(Place, None), REGIONS),
-        (Known(Organisation, Some("company")), COMPANIES), (GivenName, GIVEN_NAMES), (Title, TITLES), (TitleAfter, TITLES_ZH),
-        (Greeting, GREETINGS), (Ending(Organisation), ORGANISATION_ENDINGS), (Ending(Place), PLACE_ENDINGS),
-        (WeakEnding(Organisation), WEAK_ORGANISATION_ENDINGS), (WeakEnding(Place), WEAK_PLACE_ENDINGS),
-        (PlaceOpening, PLACE_OPENINGS), (LeadTo(Place), PLACE_LEADS), (LeadTo(Person), PERSON_LEADS),
-        (LeadTo(Product), PRODUCT_LEADS), (Suggestion, SUGGESTIONS_ZH), (Near, NEARNESS), (Lead, LEADS_ZH), (Naming, NAMING), (Copula, COPULAS),
-        (Alias, ALIASES), (Speaker, SPEAKER), (Owner, OWNERS), (Article, ARTICLES), (Adjective, ADJECTIVES), (Filler, FILLERS),
-        (Doubt, DOUBTS), (Denial, DENIALS), (NotName, NOT_NAMES), (NotAlone, NOT_ALONE), (Generic, GENERIC_ZH), (IdMark, ID_MARKS),
-        (Pointing, POINTING), (Recalling, RECALLING), (Pronoun(Person), PERSON_PRONOUNS), (Pronoun(Place), PLACE_PRONOUNS),
-        (Pronoun(Other), THING_PRONOUNS), (CodeNoun, CODE_NOUNS), (ItemNoun, ITEM_NOUNS), (NotReference, NOT_REFERENCES),
-        (Which, WHICH), (Asks(Person), WHO), (Asks(Place), WHERE), (Program, PROGRAMS),
-    ]
-};
-
-static LEXICON: LazyLock<Lexicon<Cue>> = LazyLock::new(|| {
-    use {Kind::*, words::*};
-    let with_kinds = |tables: &'static [(Nouns, Kind)]| {
-        tables.iter().flat_map(|&(nouns, kind)| nouns.iter().map(move |&(name, phrases)| (name, kind, phrases)))
-    };
-    #[rustfmt::skip]
-    let roles = with_kinds(&[
-        (PERSON_ROLES, Person), (ORGANISATION_ROLES, Organisation), (PLACE_ROLES, Place), (PRODUCT_ROLES, Product),
-        (ID_ROLES, Id), (OTHER_ROLES, Other),
-    ]);
-    #[rustfmt::skip]
-    let verbs = with_kinds(&[
-        (VERBS_TO_ORGANISATIONS, Organisation), (VERBS_TO_PLACES, Place), (VERBS_TO_PRODUCTS, Product), (VERBS_TO_ANYTHING, Other),
-    ]);
-    let nouns = TABLES.iter().copied().filter(|(cue, _)| matches!(cue, Cue::Noun(_)));
-    let plurals: Vec<_> = (roles.clone().map(|(role, kind, phrases)| (Cue::Plural(role, kind), phrases)).chain(nouns))
-        .flat_map(|(cue, phrases)| phrases.split('|').filter(|it| it.is_ascii()).map(move |it| (cue, plural(it))))
-        .collect();
-    let mut tables = TABLES.to_vec();
-    tables.extend(roles.map(|(role, kind, phrases)| (Cue::Role(role, kind), phrases)));
-    tables.extend(verbs.map(|(label, kind, phrases)| (Cue::Verb(label, kind), phrases)));
-    tables.extend(VERBS_AFTER.iter().map(|&(label, phrases)| (Cue::VerbAfter(label), phrases)));
-    tables.extend(plurals.iter().map(|(cue, phrase)| (*cue, phrase.as_str())));
-    Lexicon::new(&tables)
-});
-
-fn plural(noun: &str) -> String {
-    match noun.strip_suffix('y') {
-        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
-        _ if noun.ends_with(['s', 'h']) => format!("{noun}es"),
-        _ => format!("{noun}s"),
-    }
-}
 
 pub type Found = (Cue, Range<usize>);
 
@@ -121,8 +18,9 @@ pub struct Cues<'t> {
 }
 
 impl<'t> Cues<'t> {
+    /// Of the start of `text`, if that is long.
     pub fn of(text: &'t str) -> Self {
-        let text = &text[..text.floor_char_boundary(MAX_BYTES)];
+        let text = &text[..text.floor_char_boundary(READ_BYTES)];
         let mut all = Vec::with_capacity(text.len() / 4);
         LEXICON.find(text).for_each(|found| all.push(found));
         Self { text, all }
@@ -155,6 +53,11 @@ impl<'t> Cues<'t> {
         found.filter_map(|(cue, it)| Some((pick(cue)?, it.end))).last()
     }
 
+    /// Whether a cue that `is_wanted` ends at `at`, spaces aside.
+    pub fn follows(&self, at: usize, is_wanted: impl Fn(Cue) -> bool) -> bool {
+        self.before(at, |cue| is_wanted(cue).then_some(())).is_some()
+    }
+
     /// Where one of `cues` starts, if it ends at `at`.
     pub fn back(&self, at: usize, cues: &[Cue]) -> Option<usize> {
         self.before(at, |cue| cues.contains(&cue).then_some(())).map(|it| it.1)
@@ -177,12 +80,17 @@ impl<'t> Cues<'t> {
         starts.take(3).find_map(|at| self.before(at, Cue::verb))
     }
 
-    /// Every noun of a role, singular or plural.
-    pub fn roles(&self) -> impl Iterator<Item = (&'static str, Kind, Range<usize>)> {
-        self.all.iter().filter_map(|(cue, bytes)| match *cue {
-            Cue::Role(role, kind) | Cue::Plural(role, kind) => Some((role, kind, bytes.clone())),
-            _ => None,
-        })
+    /// The roles that it has a noun for, singular or plural, each once.
+    pub fn roles(&self) -> Vec<&'static str> {
+        let mut roles = Vec::new();
+        for (cue, _) in &self.all {
+            if let Cue::Role(role, _) | Cue::Plural(role, _) = *cue
+                && !roles.contains(&role)
+            {
+                roles.push(role);
+            }
+        }
+        roles
     }
 
     /// The sentence around `bytes`, with its closing mark.
@@ -196,30 +104,5 @@ impl<'t> Cues<'t> {
         let end = self.text[bytes.end..].match_indices(is_mark).map(|(at, mark)| (bytes.end + at, mark)).find(ends);
         let past = |(at, mark): (usize, &str)| at + mark.len();
         start.map_or(0, past)..end.map_or(self.text.len(), past)
-    }
-}
-
-impl Cue {
-    pub fn role(self) -> Option<(&'static str, Kind)> {
-        if let Self::Role(role, kind) = self { Some((role, kind)) } else { None }
-    }
-
-    pub fn verb(self) -> Option<(&'static str, Kind)> {
-        if let Self::Verb(label, kind) = self { Some((label, kind)) } else { None }
-    }
-
-    /// The kind and role of a well-known name.
-    pub fn known(self) -> Option<(Kind, Option<&'static str>)> {
-        if let Self::Known(kind, role) = self { Some((kind, role)) } else { None }
-    }
-
-    /// The kind and role of a name that ends in this.
-    pub fn ending(self) -> Option<(Kind, Option<&'static str>)> {
-        match self {
-            Self::Role("brand" | "supplier" | "country" | "city" | "attraction", _) => None,
-            Self::Role(role, kind @ (Kind::Organisation | Kind::Place)) => Some((kind, Some(role))),
-            Self::Ending(kind) => Some((kind, None)),
-            _ => None,
-        }
     }
 }

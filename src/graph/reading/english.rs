@@ -2,11 +2,7 @@
 
 use std::ops::Range;
 
-use super::{
-    Mention,
-    cues::{Cue, Cues},
-    roles,
-};
+use super::{Mention, cue::Cue, cues::Cues, roles};
 use crate::{
     graph::Kind,
     text::{
@@ -21,6 +17,7 @@ const MAX_PLAIN_WORDS: usize = 2;
 /// A longer sentence that ends in a name is seldom spoken to its bearer.
 const MAX_EXCLAMATION_BYTES: usize = 60;
 
+/// Adds them to `found`.
 pub fn names(cues: &Cues, found: &mut Vec<Mention>) {
     let (text, mut at, mut is_code) = (cues.text, 0, false);
     while let Some(step) = text[at..].find(|c: char| c.is_uppercase() || c == '`') {
@@ -86,6 +83,7 @@ fn run(cues: &Cues, first: Range<usize>) -> (Range<usize>, usize) {
     (first.start..end, words)
 }
 
+/// What a run of so many capitalised `words` names, if anything. `last` is the name before it.
 fn judge(cues: &Cues, run: Range<usize>, words: usize, last: Option<&Mention>) -> Option<Mention> {
     let (before, name, after) = (&cues.text[..run.start], &cues.text[run.clone()], &cues.text[run.end..]);
     let in_code =
@@ -108,19 +106,17 @@ fn judge(cues: &Cues, run: Range<usize>, words: usize, last: Option<&Mention>) -
     let head = run.start + name.find(" of ").unwrap_or(name.len());
     let ending = cues.before(head, Cue::ending).map(|it| it.0).filter(|_| words > 1);
     let opens_with = |cue| cues.on(run.start, &[cue]).is_some_and(|end| !cues.text[end..].starts_with('-'));
+    // "Project Heron is", unlike "Project Management is".
+    let is_project = || {
+        let is_ordinary = name.split(' ').any(looks_common) || name.ends_with('s');
+        opens_with(Cue::Role("project", Kind::Other)) && !is_ordinary && cues.on(run.end, &[Cue::Copula]).is_some()
+    };
     let (kind, role) = match (ending, stated) {
         _ if has_title => (Kind::Person, None),
         (Some(ending), _) if !is_label || words > 2 => ending,
         _ if is_label => return None,
         (_, Some(stated)) if !is_adjective(name, after) => (stated.kind, Some(stated.role)),
-        _ if words == 2
-            && opens_with(Cue::Role("project", Kind::Other))
-            && !name.split(' ').any(looks_common)
-            && !name.ends_with('s')
-            && cues.on(run.end, &[Cue::Copula]).is_some() =>
-        {
-            (Kind::Other, Some("project"))
-        }
+        _ if words == 2 && is_project() => (Kind::Other, Some("project")),
         _ if words > 1 && opens_with(Cue::PlaceOpening) => (Kind::Place, None),
         _ if words <= 2 && opens_with(Cue::GivenName) => (Kind::Person, None),
         _ if words <= 2 && is_addressed(cues, &run, last) => (Kind::Person, None),
@@ -130,10 +126,12 @@ fn judge(cues: &Cues, run: Range<usize>, words: usize, last: Option<&Mention>) -
     Some(Mention::new(run, kind, role))
 }
 
+/// Whether it ends as ordinary words do.
 fn looks_common(word: &str) -> bool {
     word.len() > 5 && COMMON_ENDINGS.iter().any(|ending| word.ends_with(ending))
 }
 
+/// Whether what comes after `before` is in a heading, a table or bold type.
 fn is_heading(before: &str) -> bool {
     let line = before.rsplit('\n').next().unwrap_or_default();
     line.trim_start().starts_with(['#', '|']) || line.contains('*') && line.matches("**").count() % 2 == 1

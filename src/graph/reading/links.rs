@@ -1,13 +1,12 @@
 //! The relations that a text states outright between its names and its speaker.
 
-use super::{
-    Link, Mention, Party,
-    cues::{Cue, Cues},
-    roles,
-};
+use super::{Link, Mention, Party, cue::Cue, cues::Cues, roles};
 use crate::{
     graph::Kind,
-    text::{cues::entities::RELATIONS, is_unspaced},
+    text::{
+        cues::entities::{LIST_JOINTS, RELATIONS},
+        is_unspaced,
+    },
 };
 
 const MAX_FILLERS: usize = 4;
@@ -31,18 +30,18 @@ pub fn find(cues: &Cues, mentions: &[Mention]) -> Vec<Link> {
     links
 }
 
+/// Whether the sentence of a name neither asks, quotes, doubts nor denies.
 fn is_asserted(cues: &Cues, mention: &Mention) -> bool {
     let sentence = cues.sentence(&mention.bytes);
-    let is_quoted =
-        cues.text[sentence.start..mention.bytes.start].trim_end_matches(['"', '“']).matches(['"', '“', '”']).count()
-            % 2
-            == 1;
+    let before = cues.text[sentence.start..mention.bytes.start].trim_end_matches(['"', '“']);
+    let is_quoted = before.matches(['"', '“', '”']).count() % 2 == 1;
     let denies = |(cue, bytes): (Cue, std::ops::Range<usize>)| {
         cue == Cue::Doubt || cue == Cue::Denial && bytes.end <= mention.bytes.start
     };
     !is_quoted && !cues.text[sentence.clone()].ends_with(['?', '？']) && !cues.within(sentence).any(denies)
 }
 
+/// Whether a relation with this label can lead to such an entity.
 fn takes(label: &str, object: Kind) -> bool {
     match label {
         "lives_in" | "located_in" => object == Kind::Place,
@@ -57,7 +56,7 @@ fn continues_list(cues: &Cues, last: &Mention, next: &Mention) -> bool {
     let gap = cues.text[last.bytes.end..next.bytes.start].trim_matches([' ', '"', '《', '》']);
     let opens_clause =
         cues.after(next.bytes.end, |cue| matches!(cue, Cue::Verb(..) | Cue::Filler).then_some(())).is_some();
-    last.kind == next.kind && matches!(gap, "and" | ", and" | "," | "和" | "、") && !opens_clause
+    last.kind == next.kind && LIST_JOINTS.contains(&gap) && !opens_clause
 }
 
 /// The name that ends at `at`, give or take a comma or a closing mark.
@@ -106,19 +105,7 @@ fn by_verb(
     {
         return None;
     }
-    let starts = std::iter::successors(Some(verb), |&at| cues.back(at, &[Cue::Filler]));
-    let subject = starts.take(MAX_FILLERS + 1).find_map(|at| {
-        let lead = &cues.text[..at];
-        // Chinese leaves out the "I" of 昨天去了杭州.
-        let is_implied = lead.is_empty() && at < verb && cues.text.starts_with(is_unspaced);
-        if lead.ends_with(" and ") || lead.ends_with('，') {
-            let introduces_self =
-                || cues.text[cues.sentence(&object.bytes)].starts_with("我叫").then_some(Party::Speaker);
-            return last_subject.or_else(introduces_self);
-        }
-        let is_speaker = is_implied || cues.back(at, &[Cue::Speaker]).is_some();
-        if is_speaker { Some(Party::Speaker) } else { mention_before(cues, mentions, at) }
-    })?;
+    let subject = subject(cues, mentions, object, verb, last_subject)?;
     let is_agent = match subject {
         Party::Speaker => true,
         Party::Mention(index) => mentions[index].kind == Kind::Person,
@@ -131,4 +118,20 @@ fn by_verb(
         _ => is_agent,
     };
     fits.then_some((subject, label))
+}
+
+/// Who does what the verb that starts at `verb` says.
+fn subject(cues: &Cues, mentions: &[Mention], object: &Mention, verb: usize, last: Option<Party>) -> Option<Party> {
+    let starts = std::iter::successors(Some(verb), |&at| cues.back(at, &[Cue::Filler]));
+    starts.take(MAX_FILLERS + 1).find_map(|at| {
+        let lead = &cues.text[..at];
+        if lead.ends_with(" and ") || lead.ends_with('，') {
+            let introduces_self = || cues.text[cues.sentence(&object.bytes)].starts_with("我叫");
+            return last.or_else(|| introduces_self().then_some(Party::Speaker));
+        }
+        // Chinese leaves out the "I" of 昨天去了杭州.
+        let is_implied = lead.is_empty() && at < verb && cues.text.starts_with(is_unspaced);
+        let is_speaker = is_implied || cues.back(at, &[Cue::Speaker]).is_some();
+        if is_speaker { Some(Party::Speaker) } else { mention_before(cues, mentions, at) }
+    })
 }

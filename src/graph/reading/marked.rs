@@ -2,19 +2,18 @@
 
 use std::ops::Range;
 
-use super::{
-    Mention,
-    cues::{Cue, Cues},
-    roles,
-};
+use super::{Mention, chinese::MAX_PERSON_CHARACTERS, cue::Cue, cues::Cues, roles};
 use crate::{
     graph::Kind,
-    text::{is_stop_word, is_unspaced},
+    text::{cues::entities::WORKS, is_stop_word, is_unspaced},
 };
 
 const MAX_NAME_BYTES: usize = 64;
+/// The one kind of id that may have no digit.
+const BOOKING_CODE_BYTES: usize = 6;
 const QUOTES: [(char, char); 4] = [('《', '》'), ('“', '”'), ('「', '」'), ('"', '"')];
 
+/// The ids that follow a label such as "order".
 pub fn ids(cues: &Cues) -> impl Iterator<Item = Mention> {
     cues.all.iter().filter_map(|(cue, label)| {
         let (role, _) = cue.role().filter(|it| it.1 == Kind::Id)?;
@@ -39,53 +38,56 @@ fn id_after(cues: &Cues, label: usize) -> Option<Range<usize>> {
         || rest.strip_prefix(['.', ',', ':']).is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
     let counts_nothing =
         || rest.strip_prefix(' ').is_none_or(|it| it.split([' ', '\'', '’']).next().is_some_and(is_stop_word));
-    let is_id = match mark {
-        Some(_) => digits > 0 && id.len() >= 3 || is_code && id.len() == 6,
-        None => {
-            is_code && digits > 0 && id.len() >= 5
-                || digits >= 4 && !id.ends_with(char::is_lowercase) && counts_nothing()
-                || digits >= 7
-        }
+    // After "order number" little proof is needed. After "order" alone, a figure may be what is ordered.
+    let is_id = if mark.is_some() {
+        (digits > 0 && id.len() >= 3) || (is_code && id.len() == BOOKING_CODE_BYTES)
+    } else {
+        let is_bare_figure = digits >= 4 && !id.ends_with(char::is_lowercase) && counts_nothing();
+        (is_code && digits > 0 && id.len() >= 5) || is_bare_figure || digits >= 7
     };
     (is_id && !is_date && !is_amount && id.len() <= MAX_NAME_BYTES).then_some(start..start + id.len())
 }
 
 /// What stands in 《》, and what stands in quotes and is either introduced as a name or written as a title.
 pub fn titles(cues: &Cues) -> impl Iterator<Item = Mention> {
-    let mut at = 0;
-    let quoted = std::iter::from_fn(move || {
-        loop {
-            let pair = |(step, c)| QUOTES.iter().find(|it| it.0 == c).map(|&it| (step, it));
-            let (step, (open, close)) = cues.text[at..].char_indices().find_map(pair)?;
-            let start = at + step + open.len_utf8();
-            at = start;
-            if let Some(length) =
-                cues.text[start..].find([close, '\n']).filter(|&it| cues.text[start + it..].starts_with(close))
-            {
-                at += length + close.len_utf8();
-                return Some((
-                    open,
-                    start..start + cues.text[start..start + length].trim_end_matches([',', '.', ' ']).len(),
-                ));
-            }
-        }
-    });
-    quoted.filter(|(_, bytes)| (2..=MAX_NAME_BYTES).contains(&bytes.len())).filter_map(|(open, bytes)| {
-        let name = &cues.text[bytes.clone()];
-        let is_titled = name.starts_with(char::is_uppercase)
-            && name.split(' ').all(|word| !word.starts_with(char::is_lowercase) || is_stop_word(word));
-        let stated = roles::before(cues, bytes.start).filter(|it| {
-            is_titled || name.starts_with(is_unspaced) && (it.kind != Kind::Person || name.chars().count() <= 3) && !name.contains(['，', '？', '！'])
-        });
-        let is_work = || {
-            let is_object = cues.verb_before(bytes.start).is_some_and(|((_, kind), _)| kind == Kind::Product);
-            let has_author = cues.text[bytes.end..].trim_start_matches(['"', '”', '*']).starts_with(" by ");
-            let speaks_of_works = || cues.within(cues.sentence(&bytes)).any(|(cue, _)| matches!(cue, Cue::Role(role, _) | Cue::Plural(role, _) if matches!(role, "book" | "film" | "show" | "song" | "album" | "podcast" | "game")));
-            is_titled && (name.starts_with("The ") || is_object || has_author || speaks_of_works())
-        };
-        let kind = if open == '《' { Kind::Product } else { stated.map(|it| it.kind).or_else(|| is_work().then_some(Kind::Product))? };
+    let short = quotations(cues.text).filter(|(_, bytes)| (2..=MAX_NAME_BYTES).contains(&bytes.len()));
+    short.filter_map(|(open, bytes)| {
+        let kind = if open == '《' { Kind::Product } else { kind_of_quoted(cues, &bytes)? };
         Some(Mention::new(bytes, kind, None))
     })
+}
+
+/// The opening mark and the inside of each quotation that closes on its line.
+fn quotations(text: &str) -> impl Iterator<Item = (char, Range<usize>)> {
+    let mut read = 0;
+    text.char_indices().filter_map(move |(at, open)| {
+        let &(_, close) = QUOTES.iter().find(|it| it.0 == open).filter(|_| at >= read)?;
+        let start = at + open.len_utf8();
+        let end = start + text[start..].find([close, '\n']).filter(|&it| text[start + it..].starts_with(close))?;
+        read = end + close.len_utf8();
+        Some((open, start..start + text[start..end].trim_end_matches([',', '.', ' ']).len()))
+    })
+}
+
+/// Nothing if the quoted words are no name.
+fn kind_of_quoted(cues: &Cues, bytes: &Range<usize>) -> Option<Kind> {
+    let name = &cues.text[bytes.clone()];
+    let is_titled = name.starts_with(char::is_uppercase)
+        && name.split(' ').all(|word| !word.starts_with(char::is_lowercase) || is_stop_word(word));
+    let is_chinese_name = |kind: Kind| {
+        let is_short = kind != Kind::Person || name.chars().count() <= MAX_PERSON_CHARACTERS;
+        name.starts_with(is_unspaced) && is_short && !name.contains(['，', '？', '！'])
+    };
+    let stated = roles::before(cues, bytes.start).map(|it| it.kind).filter(|&kind| is_titled || is_chinese_name(kind));
+    stated.or_else(|| (is_titled && is_work(cues, bytes)).then_some(Kind::Product))
+}
+
+fn is_work(cues: &Cues, title: &Range<usize>) -> bool {
+    let is_object = cues.verb_before(title.start).is_some_and(|((_, kind), _)| kind == Kind::Product);
+    let has_author = cues.text[title.end..].trim_start_matches(['"', '”', '*']).starts_with(" by ");
+    let is_noun_of_work = |cue| matches!(cue, Cue::Role(role, _) | Cue::Plural(role, _) if WORKS.contains(&role));
+    let speaks_of_works = || cues.within(cues.sentence(title)).any(|(cue, _)| is_noun_of_work(cue));
+    cues.text[title.clone()].starts_with("The ") || is_object || has_author || speaks_of_works()
 }
 
 /// Gives each name its alias, which is then no mention of its own.

@@ -3,11 +3,13 @@
 //! Callers see the graph, so a doubtful name is left out.
 
 mod chinese;
+mod code;
+mod cue;
 mod cues;
 mod english;
 mod links;
+mod lists;
 mod marked;
-mod parts;
 mod references;
 mod roles;
 #[cfg(test)]
@@ -17,9 +19,9 @@ use std::{cmp::Reverse, ops::Range};
 
 use itertools::Itertools;
 
-use super::Kind;
+use super::{Kind, Landmark};
 use cues::Cues;
-pub use parts::{code, items};
+pub use lists::items;
 pub use references::{Reference, Wanted, kinds_asked, references};
 
 const MAX_MENTIONS: usize = 32;
@@ -61,14 +63,17 @@ pub struct Reading {
     /// In order, and never overlapping.
     pub mentions: Vec<Mention>,
     pub links: Vec<Link>,
+    pub landmarks: Vec<Landmark>,
 }
 
 pub fn read(text: &str) -> Reading {
     let cues = Cues::of(text);
-    let mut mentions = names(&cues);
-    roles::assign(&cues, &mut mentions);
+    let mentions = names(&cues);
     let links = links::find(&cues, &mentions);
-    Reading { mentions, links }
+    let list = (!items(cues.text).is_empty()).then_some(Landmark::List);
+    let code = code::find(&cues).map(|_| Landmark::Code);
+    let landmarks = cues.roles().into_iter().map(Landmark::Role).chain(list).chain(code).collect();
+    Reading { mentions, links, landmarks }
 }
 
 /// Only the labelled ids: all that is taken from a tool's output.
@@ -79,7 +84,11 @@ pub fn ids(text: &str) -> Vec<Mention> {
 
 /// The canonical nouns of the roles that a text speaks of, with or without a name.
 pub fn roles(text: &str) -> Vec<&'static str> {
-    Cues::of(text).roles().map(|(role, ..)| role).unique().collect()
+    Cues::of(text).roles()
+}
+
+pub fn code(text: &str) -> Option<Range<usize>> {
+    code::find(&Cues::of(text))
 }
 
 /// Of names that overlap, the one that starts first wins, then the longest.
@@ -93,5 +102,6 @@ fn names(cues: &Cues) -> Vec<Mention> {
     found.dedup_by(|next, kept| next.bytes.start < kept.bytes.end);
     marked::fold_aliases(cues, &mut found);
     found.truncate(MAX_MENTIONS);
+    roles::assign(cues, &mut found);
     found
 }

@@ -2,20 +2,20 @@
 
 use std::{cmp::Reverse, ops::Range};
 
-use super::{
-    Mention,
-    cues::{Cue, Cues},
-    names, parts, roles,
-};
+use super::{Mention, code, cue::Cue, cues::Cues, lists, names};
 use crate::{
     graph::Kind,
     text::{
-        cues::entities::{CLAUSE_OPENERS, ITEM_MEASURES_ZH, NUMERALS_ZH},
+        cues::entities::{CLAUSE_OPENERS, IT_IS, ITEM_MEASURES_ZH, NUMERAL_COMPOUNDS_ZH, NUMERALS_ZH, PERIODS_ZH},
         is_stop_word,
     },
 };
 
 const MAX_REFERENCES: usize = 8;
+/// "Option 30" is a name, not a place in a list.
+const MAX_POSITION: i8 = 20;
+/// How far from a pronoun an idiom that holds it can start or end.
+const IDIOM_BYTES: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Wanted {
@@ -41,8 +41,7 @@ pub fn references(text: &str) -> Vec<Reference> {
     if found.is_empty() {
         return found;
     }
-    let mut mentions = names(&cues);
-    roles::assign(&cues, &mut mentions);
+    let mentions = names(&cues);
     found.sort_by_key(|it| (it.bytes.start, Reverse(it.bytes.end)));
     found.dedup_by(|next, kept| next.bytes.start < kept.bytes.end);
     found.into_iter().filter(|it| !is_answered(&cues, &mentions, it)).take(MAX_REFERENCES).collect()
@@ -80,26 +79,22 @@ fn noun_after(cues: &Cues, at: usize) -> Option<(Wanted, usize)> {
     })
 }
 
+/// The reference that begins with this cue.
 fn pointer(cues: &Cues, cue: Cue, bytes: &Range<usize>) -> Option<Reference> {
     let (wanted, end) = match cue {
         Cue::Pronoun(_) | Cue::Pointing if is_idle(cues, bytes) => return None,
         Cue::Pronoun(Kind::Other) => (Wanted::Any, bytes.end),
         Cue::Pronoun(kind) => (Wanted::Kind(kind), bytes.end),
-        // Before a plural, "that" opens a clause.
+        // Before a plural, "that" opens a clause, unlike "those" and "the same".
         Cue::Pointing => noun_after(cues, bytes.end).filter(|&(_, end)| {
-            let is_plural = cues.before(end, |cue| matches!(cue, Cue::Plural(..)).then_some(())).is_some()
-                || cues.text[..end].ends_with("people");
-            !is_plural || cues.text[bytes.clone()].ends_with('e')
+            let is_plural =
+                cues.follows(end, |cue| matches!(cue, Cue::Plural(..))) || cues.text[..end].ends_with("people");
+            let takes_plural = cues.text[bytes.clone()].ends_with('e');
+            !is_plural || takes_plural
         })?,
         Cue::Article if cues.text[bytes.clone()].eq_ignore_ascii_case("the") => english_item(cues, bytes.end)
             .or_else(|| noun_after(cues, bytes.end).filter(|it| cues.on(it.1, &[Cue::Recalling]).is_some()))?,
-        Cue::ItemNoun => {
-            let number = cues.text[bytes.end..].strip_prefix(' ')?.split(|c: char| !c.is_alphanumeric()).next()?;
-            let position =
-                number.parse().ok().or_else(|| Some("ABCDE".find(number).filter(|_| number.len() == 1)? as i8 + 1));
-            let is_label = !cues.text[bytes.clone()].eq_ignore_ascii_case("one");
-            (Wanted::Item(position.filter(|it| is_label && (1..=20).contains(it))?), bytes.end + 1 + number.len())
-        }
+        Cue::ItemNoun if !cues.text[bytes.clone()].eq_ignore_ascii_case("one") => labelled_item(cues.text, bytes.end)?,
         _ => return None,
     };
     Some(Reference { bytes: bytes.start..end, wanted })
@@ -107,29 +102,39 @@ fn pointer(cues: &Cues, cue: Cue, bytes: &Range<usize>) -> Option<Reference> {
 
 /// Whether the word stands for nothing, as in "there is" and "it is hard to say".
 fn is_idle(cues: &Cues, word: &Range<usize>) -> bool {
-    let near = word.start.saturating_sub(20)..word.end + 20;
+    let near = word.start.saturating_sub(IDIOM_BYTES)..word.end + IDIOM_BYTES;
     let in_idiom = cues.within(near).any(|(cue, it)| cue == Cue::NotReference && it.contains(&word.start));
     let rest = &cues.text[word.end..];
-    let is_stated = ["'s ", "’s ", " is ", " was ", " would be ", " can be "].iter().any(|it| rest.starts_with(it))
-        || cues.back(word.start, &[Cue::Copula]).is_some();
+    let is_stated = IT_IS.iter().any(|it| rest.starts_with(it)) || cues.back(word.start, &[Cue::Copula]).is_some();
     let mut next = rest.split(['.', ',', '?', '!']).next().unwrap_or_default().split_whitespace().take(4);
-    in_idiom
-        || cues.text[word.clone()].eq_ignore_ascii_case("it")
-            && is_stated
-            && next.any(|it| CLAUSE_OPENERS.contains(&it))
+    let is_it = cues.text[word.clone()].eq_ignore_ascii_case("it");
+    in_idiom || (is_it && is_stated && next.any(|it| CLAUSE_OPENERS.contains(&it)))
+}
+
+/// The word after the space at `at`, and its end.
+fn next_word(text: &str, at: usize) -> Option<(&str, usize)> {
+    let word = text[at..].strip_prefix(' ')?.split(|c: char| !c.is_alphanumeric()).next()?;
+    Some((word, at + 1 + word.len()))
+}
+
+/// The "2" or "B" after "option".
+fn labelled_item(text: &str, at: usize) -> Option<(Wanted, usize)> {
+    let (label, end) = next_word(text, at)?;
+    let position = match label.as_bytes() {
+        [letter @ b'A'..=b'E'] => (letter - b'A' + 1) as i8,
+        _ => label.parse().ok()?,
+    };
+    (1..=MAX_POSITION).contains(&position).then_some((Wanted::Item(position), end))
 }
 
 /// The "second point" or "last one" after "the".
 fn english_item(cues: &Cues, at: usize) -> Option<(Wanted, usize)> {
-    let word = cues.text[at..].strip_prefix(' ')?.split(|c: char| !c.is_alphanumeric()).next()?;
-    let end = at + 1 + word.len();
+    let (word, end) = next_word(cues.text, at)?;
+    let is_in_figures = |n: i8| word.len() == 3 && word.starts_with(&n.to_string()) && word.ends_with(['t', 'd', 'h']);
     let position = match word {
         "last" | "final" => -1,
         "latter" => return Some((Wanted::Item(-1), end)),
-        _ => (1..=parts::MAX_ORDINAL).find(|&n| {
-            parts::ordinal(n) == word
-                || word.len() == 3 && word.starts_with(&n.to_string()) && word.ends_with(['t', 'd', 'h'])
-        })? as i8,
+        _ => lists::ordinals().zip(1..).find(|&(ordinal, n)| ordinal == word || is_in_figures(n))?.1,
     };
     let closes = cues.text[end..].chars().next().is_none_or(|c| ".,?!".contains(c));
     let by_role = || cues.after(end, Cue::role).filter(|_| position > 1).map(|it| it.1);
@@ -147,8 +152,8 @@ fn chinese_items(text: &str) -> impl Iterator<Item = Reference> {
         let rest = match lead {
             "第" | "最后" => rest
                 .strip_prefix(|c| ITEM_MEASURES_ZH.contains(c))
-                .filter(|it| !it.starts_with(['月', '星', '季', '周', '小']))?,
-            _ if rest.starts_with(['定', '直', '般', '起', '样', '共', '下', '分']) => return None,
+                .filter(|it| !it.starts_with(|c| PERIODS_ZH.contains(c)))?,
+            _ if rest.starts_with(|c| NUMERAL_COMPOUNDS_ZH.contains(c)) => return None,
             _ => rest,
         };
         let wanted = Wanted::Item(if lead == "最后" { -1 } else { position });
@@ -156,6 +161,7 @@ fn chinese_items(text: &str) -> impl Iterator<Item = Reference> {
     })
 }
 
+/// Whether the text itself says what the reference means.
 fn is_answered(cues: &Cues, mentions: &[Mention], reference: &Reference) -> bool {
     let Range { start, end } = reference.bytes;
     let mut earlier = mentions.iter().filter(|it| it.bytes.end <= start);
@@ -174,7 +180,7 @@ fn is_answered(cues: &Cues, mentions: &[Mention], reference: &Reference) -> bool
             is_named_next && !cues.text.ends_with(['?', '？', '吗'])
                 || earlier.any(|it| it.role.map_or(it.kind == kind, |it| it == role))
         }
-        Wanted::Item(_) => parts::items(cues.text).first().is_some_and(|first| first.start <= end + 3),
-        Wanted::Code => parts::code(cues.text).is_some(),
+        Wanted::Item(_) => lists::items(cues.text).first().is_some_and(|first| first.start <= end + 3),
+        Wanted::Code => code::find(cues).is_some(),
     }
 }

@@ -4,11 +4,8 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::{
-    Mention,
-    cues::{Cue, Cues},
-};
-use crate::graph::Kind;
+use super::{Mention, cue::Cue, cues::Cues};
+use crate::{graph::Kind, text::cues::entities::OF_PEOPLE_OR_FIRMS};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Stated {
@@ -76,11 +73,8 @@ pub fn assign(cues: &Cues, mentions: &mut [Mention]) {
     }
 }
 
-/// A client or a supplier may be a person or a firm.
-pub fn fits(role: &str, of_role: Kind, of_name: Kind) -> bool {
-    of_role == of_name
-        || matches!(role, "client" | "supplier" | "partner" | "landlord")
-            && matches!(of_name, Kind::Person | Kind::Organisation)
+fn fits(role: &str, of_role: Kind, of_name: Kind) -> bool {
+    of_role == of_name || (OF_PEOPLE_OR_FIRMS.contains(&role) && matches!(of_name, Kind::Person | Kind::Organisation))
 }
 
 fn only_role(cues: &Cues, mentions: &[Mention], mention: &Mention) -> Option<&'static str> {
@@ -99,10 +93,12 @@ fn only_role(cues: &Cues, mentions: &[Mention], mention: &Mention) -> Option<&'s
         cues.within(sentence.clone()).filter(|(_, noun)| !mentions.iter().any(|it| it.bytes.contains(&noun.start)));
     let (role, kind) = nouns.filter_map(|(cue, _)| cue.role()).dedup().exactly_one().ok()?;
     let rivals = mentions.iter().filter(|it| it.kind == mention.kind && sentence.contains(&it.bytes.start));
-    let fits = kind == mention.kind && kind != Kind::Other
-        || mention.kind == Kind::Other
-            && (role == "supplier"
-                || kind == Kind::Other && cues.after(mention.bytes.end, Cue::role).is_some()
-                || kind != Kind::Person && cues.back(mention.bytes.start, &[Cue::Copula]).is_some());
+    let fits = if mention.kind == Kind::Other {
+        let precedes_noun = kind == Kind::Other && cues.after(mention.bytes.end, Cue::role).is_some();
+        let follows_copula = kind != Kind::Person && cues.back(mention.bytes.start, &[Cue::Copula]).is_some();
+        role == "supplier" || precedes_noun || follows_copula
+    } else {
+        kind == mention.kind
+    };
     (fits && rivals.count() == 1).then_some(role)
 }

@@ -63,7 +63,7 @@ fn only_what_is_asserted_is_linked() {
         ("我没去过成都。如果我住在北京就好了。", ""),
     ];
     check(&rows, |text| {
-        let Reading { mentions, links } = read(text);
+        let Reading { mentions, links, .. } = read(text);
         let name = |party| if let Party::Mention(index) = party { &text[mentions[index].bytes.clone()] } else { "I" };
         links.iter().map(|it| format!("{} {} {}", name(it.from), it.label, name(it.to))).join(", ")
     });
@@ -144,7 +144,7 @@ fn any_text_gives_ranges_within_it_and_stays_within_bounds() {
     for round in 0..10_000 {
         let length = if round % 500 == 0 { 3_000 } else { rng.usize(..16) };
         let text: String = (0..length).map(|_| fragments[rng.usize(..fragments.len())]).collect();
-        let (Reading { mentions, links }, ids, references) = (read(&text), ids(&text), references(&text));
+        let (Reading { mentions, links, .. }, ids, references) = (read(&text), ids(&text), references(&text));
         assert!(mentions.len() <= 32 && ids.len() <= 16 && references.len() <= 8);
         assert!(mentions.iter().tuple_windows().all(|(a, b)| a.bytes.end <= b.bytes.start), "{text}");
         let mut parties = links.iter().flat_map(|it| [it.from, it.to]);

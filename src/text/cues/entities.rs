@@ -57,6 +57,13 @@ pub const OTHER_ROLES: Nouns = &[
 /// Roles that someone has towards the speaker, besides those of people.
 pub const RELATIONS: [&str; 6] = ["supplier", "company", "bank", "school", "dog", "cat"];
 
+/// Roles whose nouns end no name.
+pub const NOT_ENDINGS: [&str; 5] = ["brand", "supplier", "country", "city", "attraction"];
+/// Roles that a person or a firm may have.
+pub const OF_PEOPLE_OR_FIRMS: [&str; 4] = ["client", "supplier", "partner", "landlord"];
+/// Roles of what has a title.
+pub const WORKS: [&str; 7] = ["book", "film", "show", "song", "album", "podcast", "game"];
+
 /// Nouns that say no more than the kind.
 pub const ANY_PERSON: &str = "person|people|guy|man|woman|lady|人";
 pub const ANY_ORGANISATION: &str = "organisation|organization|business|机构|单位|企业";
@@ -140,6 +147,9 @@ pub const VERBS_AFTER: Nouns = &[
     ("works_at", "工作|上班|任职|实习"), ("studied_at", "读书|上学|念书|读研"), ("lives_in", "生活|定居|居住"),
 ];
 
+/// What stands between two names of a series.
+pub const LIST_JOINTS: [&str; 5] = ["and", ", and", ",", "和", "、"];
+
 /// Words after which a Chinese name may start.
 pub const LEADS_ZH: &str = "去|在|推荐|入住|预订|订了|前往|来自|还有|有|是|从|到|选|考虑|和|跟|与|、";
 pub const PLACE_LEADS: &str =
@@ -199,6 +209,18 @@ pub const GIVEN_CHARACTERS: &str = "伟芳娜敏静丽强磊军洋勇艳杰娟�
     雨薇思梦涵轩梓子豪然晨阳海峰林龙云丹倩洁莉蕾瑶璐琪嘉雅晴悦婉诗雯芸菲萱妍淑珍凤春秋冬荣德庆忠永振立宏鸿毅博睿哲泽瑞昊辰铭锋亮东松柏远翔航旭曦俐美月\
     雷武威坤彦景逸诚义兴光卫民福祥金秋素惠媛莹晶露娇香琴君楠桐彤蓉茜曼若清致继世宗耀家天";
 
+/// Before a title these are more often part of a word, as in 主任 and 对方.
+pub const DOUBTFUL_SURNAMES: &str = "于任方万曾";
+/// After a title of one character, these make a word of it: 总是, 总结.
+pub const TITLE_COMPOUNDS_ZH: &str = "是结共体计额部监姐哥妹算价";
+/// After 老 or 小 and a surname, these make a word of it: 小孙子, 老胡同.
+pub const FAMILIAR_COMPOUNDS_ZH: &str = "子女萝同椒纸八";
+/// After 叫, these show that it gives no name: 叫车, 叫外卖.
+pub const NOT_NAMED_ZH: &str = "车外啥";
+/// Endings that need no more than a well-known place before them: 北京大学.
+pub const SOLE_ENDINGS_ZH: [&str; 9] =
+    ["大学", "银行", "博物馆", "博物院", "动物园", "天文馆", "植物园", "图书馆", "广场"];
+
 /// No Chinese name that ends in a suffix holds one of these.
 pub const EDGES_ZH: &str = "的了吗呢吧啊呀哦么是在和与及或也就都这那哪我你您他她它们个有去到从给把被让对向为跟找住订选离往于些各每某该几两家所座很最较不没要想能会可请说看做用等过着并而但再还又当如比按像靠近带逛吃买开间条种款次以后前里";
 
@@ -232,6 +254,10 @@ pub const CODE_NOUNS: &str =
 pub const ITEM_NOUNS: &str =
     "one|point|option|item|step|suggestion|idea|tip|choice|approach|method|bullet|recommendation|alternative";
 pub const ITEM_MEASURES_ZH: &str = "个点条项种步家款本";
+/// After a numeral and its measure, these make it a time: 第三个月.
+pub const PERIODS_ZH: &str = "月星季周小";
+/// After a numeral, these make a word of it: 一定, 十分.
+pub const NUMERAL_COMPOUNDS_ZH: &str = "定直般起样共下分";
 
 /// Phrases in which a pronoun or a pointing word stands for nothing said before.
 pub const NOT_REFERENCES: &str = "there is|there are|there was|there were|there's|there will|there has|there have|there might|there may|\
@@ -241,6 +267,8 @@ pub const NOT_REFERENCES: &str = "there is|there are|there was|there were|there'
     appreciate it|take it easy|when it comes|time is it|how's it going|how is it going|that's it|it takes|it take|\
     keep it up|keep at it|just do it|can do it|worth it|to hear it|get there|getting there|there for|it's always|it's just|\
     其他|其它|他人|他们|她们|吉他|他乡|利他|排他|应该|活该";
+/// What follows "it" where something is stated of it.
+pub const IT_IS: [&str; 6] = ["'s ", "’s ", " is ", " was ", " would be ", " can be "];
 /// With one of these soon after it, "it is" only holds a place, as in "it is hard to say".
 pub const CLAUSE_OPENERS: [&str; 4] = ["to", "that", "if", "how"];
 
@@ -249,6 +277,12 @@ pub const WHO: &str = "who|whom|whose|谁";
 pub const WHERE: &str = "where|哪里|哪儿";
 
 pub const NUMERALS_ZH: [&str; 10] = ["一", "二", "三", "四", "五", "六", "七", "八", "九", "十"];
+pub const BULLETS: [&str; 5] = ["- ", "* ", "+ ", "•", "·"];
+/// What stands before and after the number or the letter of an item.
+#[rustfmt::skip]
+pub const LIST_MARKS: [(&str, &str); 9] = [
+    ("", "."), ("", ")"), ("(", ")"), ("", "、"), ("", "）"), ("（", "）"), ("option ", ""), ("step ", ""), ("方案", ""),
+];
 /// What stands before and after the numeral of an item in a Chinese list.
 pub const LIST_MARKS_ZH: [(&str, &str); 8] =
     [("", "是"), ("", "、"), ("方案", ""), ("选项", ""), ("第", "步"), ("第", ""), ("其", ""), ("（", "）")];
