@@ -1,25 +1,26 @@
 //! Reference documents, in named collections. A shelf holds the collections of one user, or those that a tenant shares.
 
+mod shelf;
 mod split;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use foldhash::HashMap;
 use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+pub use shelf::{Collection, Shelf, Synonyms};
 pub use split::Format;
 
 use crate::{
-    recall::{Analysed, Corpus, Origin, Query, Span, Voice},
+    recall::Span,
     session::Revision,
-    text::{self, Digest, Term},
+    text::{self, Digest},
 };
 
 const TITLE_BYTES: usize = 256;
 const FACET_BYTES: usize = 260;
-/// A synonym counts a little less than the word that was asked for.
-const SYNONYM_WEIGHT: f32 = 0.8;
+/// What a text takes in memory beyond itself, by estimate.
+const STRING_BYTES: usize = 40;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CollectionName {
@@ -100,6 +101,7 @@ impl Document {
         self.label.written.unwrap_or(self.stored)
     }
 
+    /// False only for a damaged record.
     pub fn is_whole(&self) -> bool {
         self.passages.iter().all(|(section, _)| *section < self.sections.len())
     }
@@ -109,12 +111,8 @@ impl Document {
     }
 
     pub fn bytes(&self) -> usize {
-        self.passages
-            .iter()
-            .map(|(_, text)| text)
-            .chain(self.sections.iter().flatten())
-            .map(|text| text.len() + 40)
-            .sum()
+        let texts = self.passages.iter().map(|(_, text)| text).chain(self.sections.iter().flatten());
+        texts.map(|text| text.len() + STRING_BYTES).sum()
     }
 
     /// The headings above a passage, and its text.
@@ -141,77 +139,5 @@ impl Document {
     /// The text of the facet with this span.
     pub fn facet(&self, span: &Span) -> String {
         self.facets(span.start).swap_remove(span.len())
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Synonyms {
-    pub collection: CollectionName,
-    pub lists: Vec<Vec<String>>,
-}
-
-#[derive(Debug, Default)]
-pub struct Collection {
-    /// Its entries are facets. A span starts at the passage's number, and its length is the facet's.
-    pub corpus: Corpus<Revision>,
-    pub documents: BTreeMap<Revision, Arc<Document>>,
-    /// Each phrase as its terms.
-    pub synonyms: Vec<Vec<Vec<Term>>>,
-    /// Passages of replaced documents, which the corpus still holds.
-    retired: usize,
-}
-
-impl Collection {
-    pub fn widen(&self, query: &mut Query) {
-        let asked = self.synonyms.iter().filter(|list| list.iter().any(|phrase| query.has_all(phrase))).collect_vec();
-        asked.into_iter().for_each(|list| query.allow_any_of(&list.concat(), SYNONYM_WEIGHT));
-    }
-}
-
-#[derive(Debug, Default)]
-pub struct Shelf {
-    pub collections: BTreeMap<Arc<str>, Collection>,
-    by_key: HashMap<DocumentKey, (Revision, Arc<Document>)>,
-}
-
-impl Shelf {
-    pub fn find(&self, key: DocumentKey) -> Option<&(Revision, Arc<Document>)> {
-        self.by_key.get(&key)
-    }
-
-    /// Takes the place of any document with its id.
-    pub fn put(&mut self, revision: Revision, document: &Arc<Document>) {
-        let collection = self.collections.entry(document.label.collection.name.clone()).or_default();
-        if let Some((replaced, _)) = self.by_key.insert(document.key(), (revision, document.clone())) {
-            collection.documents.remove(&replaced);
-            collection.retired += collection.corpus.retire(replaced);
-        }
-        collection.documents.insert(revision, document.clone());
-        let thread = revision.0.to_string();
-        let origin = Origin {
-            source: revision,
-            thread: Some(&thread),
-            speaker: "",
-            voice: Voice::Document,
-            time: document.time(),
-            importance: None,
-        };
-        for (_, section) in &(0..).zip(&document.passages).chunk_by(|(_, (section, _))| section) {
-            let facets = section.flat_map(|(number, _)| {
-                (number..).zip(document.facets(number)).map(move |(end, facet)| (number..end, facet))
-            });
-            let analysed = facets.map(|(span, facet)| (span, Analysed::words_of(&facet)));
-            collection.corpus.add(origin, analysed.collect());
-        }
-    }
-
-    pub fn set_synonyms(&mut self, Synonyms { collection, lists }: &Synonyms) {
-        let lists = lists.iter().map(|list| list.iter().map(|phrase| text::terms(phrase)).collect());
-        self.collections.entry(collection.name.clone()).or_default().synonyms = lists.collect();
-    }
-
-    /// Whether replaced documents have come to outweigh the current ones in some index.
-    pub fn is_cluttered(&self) -> bool {
-        self.collections.values().any(|collection| collection.retired * 2 > collection.corpus.len())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Effect, Fact, Kind, View};
+use super::{Effect, Fact, Kind, Standing, View};
 use crate::{session::Revision, text};
 
 const MASK: &str = "[replaced]";
@@ -11,20 +11,20 @@ const DISTINCT_BYTES: usize = 3;
 /// The newest changes of a session. What older ones replaced has long left its summary.
 const MOST_CHANGES: usize = 200;
 
-/// Statements of one session, each with the record that ended it.
-pub struct Outdated<'a>(Vec<(&'a Fact, Revision)>);
+/// The ended statements of one session.
+pub struct Outdated<'a>(Vec<Standing<'a>>);
 
 impl<'a> View<'a> {
     pub fn outdated_in(self, session: &str) -> Outdated<'a> {
         let is_of_session = |fact: &Fact| self.transcript.get(fact.source).is_some_and(|it| *it.session == *session);
         let ended = self.ended_since(Revision::default()).filter(|it| is_of_session(it.fact));
-        Outdated(ended.filter_map(|it| Some((it.fact, it.ended_by?.source))).take(MOST_CHANGES).collect())
+        Outdated(ended.take(MOST_CHANGES).collect())
     }
 }
 
 impl<'a> Outdated<'a> {
-    pub fn facts(&self) -> impl Iterator<Item = &'a Fact> {
-        self.0.iter().map(|&(fact, _)| fact)
+    pub fn statements(&self) -> impl Iterator<Item = Standing<'a>> {
+        self.0.iter().copied()
     }
 
     /// What may be shown of words from the message at `source`: nothing, if they say no more than what has ended.
@@ -47,11 +47,10 @@ impl<'a> Outdated<'a> {
     /// The statements of the message at `source`. With `may_echo`, for words that are not the user's, also the choices
     /// that held then. Elsewhere the same value may well mean something else.
     fn ended_after(&self, source: Revision, may_echo: bool) -> impl Iterator<Item = &'a Fact> {
-        let held = move |(fact, end): &&(&Fact, Revision)| {
-            fact.source == source
-                || (may_echo && fact.claim.kind == Kind::Choice && (fact.source..*end).contains(&source))
-        };
-        self.0.iter().filter(held).map(|&(fact, _)| fact)
+        let held_then =
+            move |it: &Standing| it.ended_by.is_some_and(|by| (it.fact.source..by.source).contains(&source));
+        let is_echoed = move |it: &Standing| may_echo && it.fact.claim.kind == Kind::Choice && held_then(it);
+        self.statements().filter(move |it| it.fact.source == source || is_echoed(it)).map(|it| it.fact)
     }
 }
 

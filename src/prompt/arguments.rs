@@ -15,13 +15,17 @@ use crate::{
 const MAX_DEPTH: usize = 6;
 const FEW_ITEMS: usize = 8;
 const FEW_KEYS: usize = 100;
+/// What one value may take of the budget at first, and what each further try leaves of that.
+const FIRST_PERCENT: u32 = 85;
+const STEP_PERCENT: u32 = 70;
 
 pub fn shorten(arguments: &str, request: Request) -> Result<String, TooSmall> {
     let fits = |json: &String| request.encoding.fits(json, request.budget);
     if let Some(fields) = fields(arguments) {
         // What one value may take. It shrinks until all of them fit together.
-        let smaller = |&each: &Tokens| (each > SMALLEST_BUDGET).then(|| each.percent(70).max(SMALLEST_BUDGET));
-        for budget in std::iter::successors(Some(request.budget.percent(85).max(SMALLEST_BUDGET)), smaller) {
+        let smaller =
+            |&each: &Tokens| (each > SMALLEST_BUDGET).then(|| each.percent(STEP_PERCENT).max(SMALLEST_BUDGET));
+        for budget in std::iter::successors(Some(request.budget.percent(FIRST_PERCENT).max(SMALLEST_BUDGET)), smaller) {
             let json = object(&fields, &Request { budget, ..request }, 0)?;
             if fits(&json) {
                 return Ok(json);
@@ -73,6 +77,7 @@ fn as_one_text(arguments: &str, mut request: Request) -> Result<String, TooSmall
         if size <= cap {
             return Ok(json);
         }
+        // Escapes have made it longer. Each try gives up that excess, within bounds that keep the tries few.
         request.budget -= (size - cap).min(request.budget.percent(25)).max(request.budget.percent(5)).max(Tokens(1));
     }
 }

@@ -72,6 +72,7 @@ impl Builder<'_> {
         Ok(())
     }
 
+    /// The items that neither the window nor `facts` show already, best first.
     fn add_summary(
         &self,
         listing: &mut Listing,
@@ -88,7 +89,7 @@ impl Builder<'_> {
         for piece in window.iter().flat_map(|step| &step.pieces) {
             whole.extend(piece.whole());
             if let Content::Message { source, shortened, .. } = &piece.content {
-                let (_, body) = self.shown_body(*source, shortened.as_deref())?;
+                let (_, body) = self.memory.shown_body(*source, shortened.as_deref())?;
                 let texts = body.calls.iter().map(|call| &call.arguments).chain([&body.text]);
                 shown.extend(texts.flat_map(|text| text::values(text)).map(str::to_owned));
             }
@@ -104,14 +105,7 @@ impl Builder<'_> {
                 speaker: if item.kind == Kind::Notification { &message.header.name } else { message.header.speaker() },
                 text: &text,
                 source: Source::Message(item.source),
-                place: Place::Item {
-                    position: item.position.1,
-                    joint: match item.kind {
-                        Kind::Entity => "; ",
-                        kind if kind.is_bare() => " ",
-                        _ => " … ",
-                    },
-                },
+                place: Place::Item { position: item.position.1, joint: joint(item.kind) },
             };
             if !shown.contains(&item.text) && !quoted.contains(&item.text) && listing.add(&quote, reserve) {
                 quoted.extend([&item.text, "\n"]);
@@ -119,6 +113,15 @@ impl Builder<'_> {
             }
         }
         Ok(())
+    }
+}
+
+/// What parts an item from the one before it on its line.
+fn joint(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Entity => "; ",
+        Kind::UsedId | Kind::ReturnedId => " ",
+        _ => " … ",
     }
 }
 

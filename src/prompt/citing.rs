@@ -62,25 +62,16 @@ impl Builder<'_> {
             Contender { relevance: *relevance, title, headings, text, time: *time, source }
         });
         let citations = self.memory.cite(query, collections, *most, |_| true);
-        let found =
-            citations.iter().take_while(|it| it.relevance >= *least_relevance).filter(|it| it.ranked.matches()).map(
-                |it| {
-                    let (document, (headings, text)) = (it.document, it.document.passage(it.ranked.span.start));
-                    Contender {
-                        relevance: it.relevance,
-                        title: &document.label.title,
-                        headings,
-                        text,
-                        time: document.time(),
-                        source: it.source(),
-                    }
-                },
-            );
+        let relevant = citations.iter().take_while(|it| it.relevance >= *least_relevance);
+        let found = relevant.filter(|it| it.ranked.matches()).map(|it| {
+            let (headings, text) = it.document.passage(it.ranked.span.start);
+            let (title, time) = (&it.document.label.title, it.document.time());
+            Contender { relevance: it.relevance, title, headings, text, time, source: it.source() }
+        });
         let contenders = given.filter(|it| it.relevance >= *least_relevance).chain(found);
+        let best_first = contenders.sorted_by(|a, b| b.relevance.total_cmp(&a.relevance)).unique_by(|it| it.text);
         let mut places = *most;
-        for Contender { title, headings, text, time, source, .. } in
-            contenders.sorted_by(|a, b| b.relevance.total_cmp(&a.relevance)).unique_by(|it| it.text)
-        {
+        for Contender { title, headings, text, time, source, .. } in best_first {
             if places == 0 {
                 break;
             }

@@ -126,12 +126,13 @@ impl Controls {
         if let Some(last_checked) = transcript.resolve(&path[..path.len() - unchecked.len()]).next_back() {
             active = active.max(last_checked.header.time);
         }
-        let mut times = transcript.resolve(unchecked).map(|message| message.header.time).chain([now]);
-        times.any(|time| {
-            let pause = time.duration_since(active);
+        for time in transcript.resolve(unchecked).map(|message| message.header.time).chain([now]) {
+            if time.duration_since(active) >= idle {
+                return true;
+            }
             active = active.max(time);
-            pause >= idle
-        })
+        }
+        false
     }
 
     /// When the session was last ended on request, if no message has followed the one at `newest`.

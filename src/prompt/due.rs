@@ -5,6 +5,8 @@ use crate::{session::Revision, text::Tokens};
 
 /// The newest steps are left out: they are the likeliest to be regenerated, which would void the summary.
 const UNSETTLED_STEPS: usize = 2;
+/// A summary is worth a call once so much of the prompt has none.
+const UNCOVERED_PERCENT: u32 = 33;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Due {
@@ -22,7 +24,7 @@ impl Builder<'_> {
         let covered = summaries.last().map(|written| written.last);
         let uncovered = epoch.steps.iter().filter(|step| Some(step.last) > covered);
         let uncovered: Tokens = uncovered.map(|step| step.tokens(epoch.state.thinking_after)).sum();
-        let last = if self.is_filling(&epoch) && uncovered >= epoch.tokens().percent(33) {
+        let last = if self.is_filling(&epoch) && uncovered >= epoch.tokens().percent(UNCOVERED_PERCENT) {
             epoch.steps.iter().nth_back(UNSETTLED_STEPS).map(|step| step.last)
         } else {
             // One large turn, or an import, can leap the threshold.

@@ -46,11 +46,8 @@ impl<'a> Builder<'a> {
             |it: &Standing| Some(it.fact.source) > folded && self.path.binary_search(&it.fact.source).is_ok();
         let found = found.into_iter().filter(|it| !is_in_window(it)).collect_vec();
         // The summary masks what these replaced, so they must not depend on winning a place in it.
-        let successors =
-            outdated.facts().filter_map(|old| self.profile().stated_at(old.source).find(|it| it.fact.id == old.id));
-        let changes =
-            successors.filter_map(|old| self.profile().successor(old)).filter(|it| !it.is_pinned && !is_in_window(it));
-        for change in changes.unique_by(|it| it.fact.id) {
+        let changes = outdated.statements().filter_map(|old| self.profile().successor(old));
+        for change in changes.filter(|it| !it.is_pinned && !is_in_window(it)).unique_by(|it| it.fact.id) {
             if let Some(text) = outdated.mask(change.fact.text(), change.fact.source, false) {
                 listing.add(&Quote { text: &text, ..change.into() }, reserve);
             }

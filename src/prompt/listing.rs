@@ -52,11 +52,17 @@ impl Place {
     }
 }
 
-/// The order of lines. The last field is what opens the line.
-type LineKey = (Heading, Timestamp, Option<Revision>, String);
+/// What the quotes of one line have in common. Lines are shown in the order of these fields.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Line {
+    heading: Heading,
+    time: Timestamp,
+    revision: Option<Revision>,
+    opener: String,
+}
 
 struct Entry {
-    line: LineKey,
+    line: Line,
     date: Date,
     place: Place,
     text: String,
@@ -67,7 +73,7 @@ impl Entry {
     /// Writes the entry after `before` on its line, or else opens the line.
     fn write(&self, before: Option<&Place>, ends_line: bool, out: &mut String) {
         if before.is_none() {
-            *out += &self.line.3;
+            *out += &self.line.opener;
         }
         out.extend(match (&self.place, before) {
             (Place::Item { .. }, None) => ["", &self.text],
@@ -95,7 +101,7 @@ pub struct Listing {
     entries: Vec<Entry>,
     headings: HashSet<Heading>,
     dates: HashSet<(Heading, Date)>,
-    lines: HashSet<LineKey>,
+    lines: HashSet<Line>,
 }
 
 impl Builder<'_> {
@@ -122,7 +128,7 @@ impl Listing {
 
     /// A fork's copy of a message is that message.
     pub fn has_said(&self, time: Timestamp, text: &str) -> bool {
-        self.entries.iter().any(|entry| entry.line.1 == time && entry.text == text)
+        self.entries.iter().any(|entry| entry.line.time == time && entry.text == text)
     }
 
     pub fn has_any_under(&self, headings: &[Heading]) -> bool {
@@ -145,7 +151,7 @@ impl Listing {
     pub fn add(&mut self, quote: &Quote, reserve: Tokens) -> bool {
         let (heading, date) = (quote.heading, self.zone.to_datetime(quote.time).date());
         let opener = if quote.speaker.is_empty() { "- ".into() } else { format!("{}: ", neutralise(quote.speaker)) };
-        let line = (heading, quote.time, quote.source.revision(), opener);
+        let line = Line { heading, time: quote.time, revision: quote.source.revision(), opener };
         let entry = Entry {
             line,
             date,
@@ -207,7 +213,7 @@ impl Listing {
         let entries = self.entries.iter().sorted_by_key(|entry| (&entry.line, entry.place.position())).collect_vec();
         let (mut text, mut above) = (self.notice.clone(), None);
         for line in entries.chunk_by(|a, b| a.line == b.line) {
-            let (heading, date) = (line[0].line.0, line[0].date);
+            let (heading, date) = (line[0].line.heading, line[0].date);
             if above.map(|(heading, _)| heading) != Some(heading) {
                 text += heading.line(Language::English);
             }

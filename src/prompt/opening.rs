@@ -10,9 +10,9 @@ use itertools::Itertools;
 use super::{
     Builder, Error, Mode,
     epoch::{Advance, Cause, Epoch, Piece, State, Step},
+    measure::Measured,
     policy::Cue,
     section::{Section, is_section},
-    shape::Measured,
 };
 use crate::{
     session::{Revision, Role, Turn, newer_than, turns},
@@ -82,13 +82,12 @@ impl<'a> Builder<'a> {
     }
 
     fn core(&self, newest: Option<&Turn>) -> Result<Core, Error> {
-        let shaper = self.shaper();
         let task =
             turns(self.task().filter(|task| newest.is_some_and(|turn| turn.lead.revision != task.revision))).pop();
         let gap = task.as_ref().map_or(Tokens::ZERO, |_| self.gap().tokens);
         let fixed = gap + self.context_tokens();
-        let newest = newest.map(|turn| shaper.measure(turn)).transpose()?;
-        let task = task.as_ref().map(|turn| shaper.measure(turn)).transpose()?;
+        let newest = newest.map(|turn| self.measure(turn)).transpose()?;
+        let task = task.as_ref().map(|turn| self.measure(turn)).transpose()?;
 
         let least = |turn: &Option<Measured>| turn.as_ref().map_or(Tokens::ZERO, |turn| turn.least());
         let needed = fixed + least(&task) + least(&newest);
@@ -100,9 +99,9 @@ impl<'a> Builder<'a> {
         // What cannot be shown whole is cut to half the room, so that memory and the next turns have space too.
         let half = self.room.working.percent(50);
         let mut left = self.room.ceiling - fixed;
-        let task = task.map(|turn| shaper.fit(&turn, left - least(&newest), half.percent(50))).transpose()?;
+        let task = task.map(|turn| self.fitted(&turn, left - least(&newest), half.percent(50))).transpose()?;
         left -= task.as_ref().map_or(Tokens::ZERO, Step::tokens_without_thinking);
-        let newest = newest.map(|turn| shaper.fit(&turn, left, half)).transpose()?;
+        let newest = newest.map(|turn| self.fitted(&turn, left, half)).transpose()?;
         let tokens = fixed + task.iter().chain(&newest).map(Step::tokens_without_thinking).sum();
         Ok(Core { task, newest, tokens })
     }
@@ -110,12 +109,8 @@ impl<'a> Builder<'a> {
     /// An epoch that folds nothing more, if all the turns fit beside the facts and the summary.
     fn unfolded(&self, summary: &Summary, turns: &[Turn], core: &Core) -> Result<Option<Epoch>, Error> {
         let left = self.room.working - core.tokens;
-        let (start, window) = self.window(
-            turns,
-            core,
-            summary.through,
-            Reach { tokens: left, user_turns: self.kept_turns(), whole_rounds: usize::MAX },
-        )?;
+        let reach = Reach { tokens: left, user_turns: self.kept_turns(), whole_rounds: usize::MAX };
+        let (start, window) = self.window(turns, core, summary.through, reach)?;
         if start > 0 {
             return Ok(None);
         }
@@ -189,7 +184,7 @@ impl<'a> Builder<'a> {
                 steps.push(task);
             } else {
                 let is_old_round = rounds > reach.whole_rounds && !turn.results.is_empty();
-                let step = if is_old_round { self.shaper().digest(turn)? } else { self.as_shown(turn)? };
+                let step = if is_old_round { self.digested(turn)? } else { self.as_shown(turn)? };
                 if !reach.tokens.spend(step.tokens_without_thinking()) {
                     break;
                 }
@@ -220,7 +215,7 @@ impl<'a> Builder<'a> {
             Some(step) if step.last == last && !turn.results.is_empty() && stands_alone(step) => {
                 Ok(Step { last, pieces: step.pieces.iter().filter(|piece| !piece.annotates()).cloned().collect() })
             }
-            _ => self.shaper().first_showing(turn),
+            _ => self.first_showing(turn),
         }
     }
 

@@ -36,7 +36,7 @@ const EXCHANGE_MESSAGES: usize = 3;
 /// A passage this close in meaning needs no rare word.
 const CLOSE: f32 = 0.45;
 
-/// In log-odds.
+/// How much less likely than an answer in the window an earlier message may be, in log-odds.
 const BEHIND_THE_WINDOW: f32 = 2.0;
 
 /// How far a turn looks for earlier exchanges: so many, among so many of the best passages, by a word so rare.
@@ -169,16 +169,9 @@ impl Builder<'_> {
         }
         let body = self.memory.bodies.recall(message)?;
         let (text, time, speaker) = (body.text.trim(), message.header.time, message.header.speaker());
-        if (1..=most_bytes).contains(&text.len())
-            && !is_section(text)
-            && !listing.has_said(time, text)
-            && self.add_said(
-                listing,
-                Quote { heading, time, speaker, text, source, place: Place::ALONE },
-                on_show,
-                reserve,
-            )
-        {
+        let is_wanted = (1..=most_bytes).contains(&text.len()) && !is_section(text) && !listing.has_said(time, text);
+        let quote = Quote { heading, time, speaker, text, source, place: Place::ALONE };
+        if is_wanted && self.add_said(listing, quote, on_show, reserve) {
             on_show.whole.insert(message.revision);
         }
         Ok(())

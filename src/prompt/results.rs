@@ -8,7 +8,7 @@ use super::{Builder, budget::Share};
 use crate::{
     condense::{self, SMALLEST_BUDGET},
     session::Message,
-    text::Tokens,
+    text::{Tokens, pattern},
 };
 
 /// What the caller asks for the results of one tool.
@@ -45,8 +45,7 @@ impl MemoryTool {
 
     /// Whether one of these definitions, in any provider's shape, is this tool's.
     pub(super) fn is_among(self, definitions: &[String]) -> bool {
-        static NAME: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r#""name"\s*:\s*"([^"]*)""#).expect("a valid pattern"));
+        static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r#""name"\s*:\s*"([^"]*)""#));
         definitions.iter().flat_map(|json| NAME.captures_iter(json)).any(|name| Self::called(&name[1]) == Some(self))
     }
 }

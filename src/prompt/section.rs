@@ -10,7 +10,7 @@ use super::{
     cost,
     epoch::{Content, Piece, Source},
 };
-use crate::text::Encoding;
+use crate::text::{Encoding, pattern};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Section {
@@ -46,7 +46,7 @@ impl Section {
 
 /// Keeps quoted text from opening or closing a section, and changes nothing else.
 pub fn neutralise(text: &str) -> Cow<'_, str> {
-    static MARKER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?i)<(\s*/?\s*memcar-)").expect("a valid pattern"));
+    static MARKER: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)<(\s*/?\s*memcar-)"));
     MARKER.replace_all(text, "‹$1")
 }
 

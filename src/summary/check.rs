@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use foldhash::HashSet;
 use itertools::Itertools;
 
-use super::extract::clauses;
+use super::sentence::clauses;
 use crate::text::{self, Encoding, Lexicon, Term, Tokens, cues::answers::FAILURES};
 
 /// How many of a summary's words must be the source's. Pairs of characters often straddle words, and recur less.
@@ -35,6 +35,7 @@ pub enum Fault {
     },
 }
 
+/// What was summarised.
 pub struct Source<'a> {
     text: &'a str,
     is_dialogue: bool,
@@ -73,10 +74,8 @@ impl<'a> Source<'a> {
     }
 
     pub fn fault(&self, summary: &str) -> Option<Fault> {
-        let in_its_script = match unspaced_percent(summary) > 50 {
-            true => self.unspaced_percent,
-            false => 100 - self.unspaced_percent,
-        };
+        let is_unspaced = unspaced_percent(summary) > 50;
+        let in_its_script = if is_unspaced { self.unspaced_percent } else { 100 - self.unspaced_percent };
         if summary.is_empty()
             || self.reports_failure(summary)
             || text::sentences(summary).any(|it| spoken(it).is_some())

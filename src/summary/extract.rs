@@ -1,18 +1,18 @@
 //! Finds what is worth keeping of one message.
 
-use std::{ops::Range, sync::LazyLock};
-
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::Kind;
+use super::{
+    Kind,
+    sentence::{acts, clauses, entities, has},
+};
 use crate::{
     condense,
     session::{Body, Header, Role, Topic},
     text::{
-        self, Lexicon,
-        cues::summary::{ACTS, Act, PARTICLES},
-        dates,
+        self,
+        cues::summary::{Act, PARTICLES},
     },
 };
 
@@ -31,6 +31,20 @@ const SCANNED_BYTES: usize = 64 << 10;
 const ITEMS_PER_TEXT: usize = 48;
 /// A message that is rated this high is kept whole, whatever it says.
 const KEPT_WHOLE: f32 = 0.8;
+
+/// A shorter sentence is no topic, and a shorter clause says nothing but the name in it.
+const TELLING_TERMS: usize = 4;
+const LEAST_ID_BYTES: usize = 5;
+/// So many names and figures make a clause weightier.
+const MOST_ENTITIES: usize = 3;
+
+/// Importances, beside the usual 1. Each kind of request in a sentence adds to its importance, and a reply to a
+/// question multiplies it.
+const PER_REQUEST: f32 = 1.5;
+const AS_AN_ANSWER: f32 = 2.0;
+const FACT_OF_ASSISTANT: f32 = 0.3;
+const VAGUE_PROMISE: f32 = 0.3;
+const VAGUE_AGREEMENT: f32 = 0.25;
 
 /// Each with its importance.
 type Found = Vec<(Kind, f32, String)>;
@@ -71,14 +85,15 @@ impl Context {
         let is_an_answer = question.is_some() && text.len() <= ANSWER_BYTES;
         found.extend(question.and_then(|(_, question)| answer(&question, text)));
         found.extend(ids(text).map(|id| (Kind::UsedId, 1.0, id.into())));
-        if let Some(opening) = text::passages(text, GOAL_BYTES)
-            .next()
-            .filter(|_| !self.has_goal && text::terms(text::clip(text, GOAL_BYTES)).len() > 1)
+        // A greeting is no goal.
+        if !self.has_goal
+            && text::terms(text::clip(text, GOAL_BYTES)).len() > 1
+            && let Some(opening) = text::passages(text, GOAL_BYTES).next()
         {
             found.push((Kind::Goal, 1.0, text[opening.clone()].into()));
             (text, self.has_goal) = (&text[opening.end..], true);
         }
-        let telling = text::sentences(text).find(|sentence| text::terms(text::clip(sentence, QUOTE_BYTES)).len() >= 4);
+        let telling = text::sentences(text).find(|sentence| is_telling(sentence));
         found.extend(telling.map(|sentence| (Kind::Topic, 1.0, quote(sentence, ANSWER_BYTES))));
         for sentence in text::sentences(text).take(ITEMS_PER_TEXT) {
             if has(sentence, Act::Decision) {
@@ -86,7 +101,11 @@ impl Context {
             }
             let asks =
                 [Act::Want, Act::Constraint, Act::Correction].into_iter().filter(|&act| has(sentence, act)).count();
-            key_facts(sentence, (1.0 + 1.5 * asks as f32) * if is_an_answer { 2.0 } else { 1.0 }, found);
+            key_facts(
+                sentence,
+                (1.0 + PER_REQUEST * asks as f32) * if is_an_answer { AS_AN_ANSWER } else { 1.0 },
+                found,
+            );
         }
     }
 
@@ -97,21 +116,16 @@ impl Context {
             if !body.calls.is_empty() && has(sentence, Act::Plan) {
                 found.push((Kind::Plan, 1.0, quote(sentence, QUOTE_BYTES)));
             } else if has(sentence, Act::Promise) {
-                found.push((
-                    Kind::Promise,
-                    if entities(sentence).is_empty() { 0.3 } else { 1.0 },
-                    quote(sentence, QUOTE_BYTES),
-                ));
+                let importance = if entities(sentence).is_empty() { VAGUE_PROMISE } else { 1.0 };
+                found.push((Kind::Promise, importance, quote(sentence, QUOTE_BYTES)));
             } else {
-                key_facts(sentence, 0.3, found);
+                key_facts(sentence, FACT_OF_ASSISTANT, found);
             }
         }
         let calls = body.calls.iter().take(ITEMS_PER_TEXT);
-        found.extend(
-            calls
-                .clone()
-                .map(|call| (Kind::Call, 1.0, format!("{} {}", call.name, quote(&call.arguments, CALL_BYTES)))),
-        );
+        for call in calls.clone() {
+            found.push((Kind::Call, 1.0, format!("{} {}", call.name, quote(&call.arguments, CALL_BYTES))));
+        }
         let written = calls.map(|call| text::clip(&call.arguments, SCANNED_BYTES)).chain([text]);
         found.extend(written.flat_map(ids).map(|id| (Kind::UsedId, 1.0, id.into())));
     }
@@ -124,6 +138,10 @@ fn closing_question(text: &str) -> Option<String> {
     // An abbreviation's full stop may have cut it.
     let start = if sentences[at].starts_with(char::is_lowercase) { at.saturating_sub(1) } else { at };
     Some(quote(&sentences[start..=at].join(" "), QUOTE_BYTES))
+}
+
+fn is_telling(words: &str) -> bool {
+    text::terms(text::clip(words, QUOTE_BYTES)).len() >= TELLING_TERMS
 }
 
 fn is_question(text: &str) -> bool {
@@ -143,7 +161,7 @@ fn answer(question: &str, reply: &str) -> Option<(Kind, f32, String)> {
     let only_points = reply.len() <= POINTING_BYTES && entities(reply).is_empty() && !is_question(reply);
     let importance = match (is_specific, opens_with(Act::Yes)) {
         (true, agrees) if agrees || only_points || opens_with(Act::No) => 1.0,
-        (false, true) => 0.25,
+        (false, true) => VAGUE_AGREEMENT,
         _ => return None,
     };
     (reply.len() <= ANSWER_BYTES).then(|| (Kind::Decision, importance, asked()))
@@ -160,11 +178,12 @@ fn key_facts(sentence: &str, importance: f32, found: &mut Found) {
     for clause in clauses.into_iter().take(ITEMS_PER_TEXT) {
         let entities = entities(clause);
         let has_figure = clause.contains(|c: char| c.is_ascii_digit());
-        let substance = entities.len().min(3) as f32 + f32::from(has_figure) + f32::from(has(clause, Act::Constraint));
+        let substance =
+            entities.len().min(MOST_ENTITIES) as f32 + f32::from(has_figure) + f32::from(has(clause, Act::Constraint));
         // Chinese marks no names, so what is asked for has to stand for them.
         let substance = substance + f32::from(!clause.is_ascii() && has(clause, Act::Want));
         // "Thanks, Mel!" has a name and says nothing. A bare name does answer a question.
-        let says_something = has_figure || importance > 1.0 || text::terms(text::clip(clause, QUOTE_BYTES)).len() > 3;
+        let says_something = has_figure || importance > 1.0 || is_telling(clause);
         if substance > 0.0 && says_something {
             found.push((Kind::KeyFact, importance * substance.sqrt(), quote(clause, GOAL_BYTES)));
             found.extend(entities.into_iter().map(|entity| (Kind::Entity, importance, entity.into())));
@@ -172,56 +191,9 @@ fn key_facts(sentence: &str, importance: f32, found: &mut Found) {
     }
 }
 
-/// A comma inside a number or a date parts nothing, and neither does one after a few words. A clause without the
-/// denial or the condition beside it could say the opposite, so such a sentence stays whole.
-pub(super) fn clauses(sentence: &str) -> Vec<&str> {
-    if has(sentence, Act::Proviso) {
-        return vec![sentence];
-    }
-    let (mut clauses, mut start) = (Vec::new(), 0);
-    for (at, mark) in sentence.match_indices(['，', '；', ',', ';']) {
-        let rest = &sentence[at + mark.len()..];
-        let is_inside_a_figure =
-            mark == "," && (!rest.starts_with(' ') || rest.trim_start().starts_with(|c: char| c.is_ascii_digit()));
-        if !is_inside_a_figure && at - start > CLAUSE_BYTES / 4 {
-            clauses.push(sentence[start..at].trim());
-            start = at + mark.len();
-        }
-    }
-    clauses.push(sentence[start..].trim());
-    clauses
-}
-
-/// Dates that do not depend on when they were said, amounts with their units, and runs of capitalised words.
-fn entities(clause: &str) -> Vec<&str> {
-    static FIGURE_OR_NAME: LazyLock<regex::Regex> = LazyLock::new(|| {
-        let figure = r"[$€£¥]?[0-9](?:[0-9,.:-]*[0-9])?(?:%| ?[ap]m\b|[万亿]?[元块]|万|小时|分钟|分|公里|天)?";
-        text::pattern(&format!(r"{figure}|《[^》]{{1,40}}》|[a-z] ([A-Z][A-Za-z']+(?: (?:& )?[A-Z][A-Za-z']+)*)"))
-    });
-    let clause = text::clip(clause, QUOTE_BYTES);
-    let dates =
-        dates::mentions(clause).into_iter().filter(|it| !it.when.is_relative()).map(|it| it.bytes).collect_vec();
-    let is_apart = |at: usize| !clause[..at].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_');
-    let others =
-        FIGURE_OR_NAME.captures_iter(clause).filter_map(|found| found.get(1).or(found.get(0))).map(|it| it.range());
-    let others =
-        others.filter(|it| it.len() > 2 && is_apart(it.start) && !dates.iter().any(|date| date.contains(&it.start)));
-    let named = others.chain(dates.iter().cloned()).map(|range| &clause[range]);
-    named.filter(|entity| !entity.starts_with("I'")).collect()
-}
-
-fn acts(sentence: &str) -> impl Iterator<Item = (Act, Range<usize>)> {
-    static CUES: LazyLock<Lexicon<Act>> = LazyLock::new(|| Lexicon::new(ACTS));
-    CUES.find(text::clip(sentence, GOAL_BYTES))
-}
-
-fn has(sentence: &str, act: Act) -> bool {
-    acts(sentence).any(|(own, _)| own == act)
-}
-
 /// Values that mean something with no words around them.
 fn ids(text: &str) -> impl Iterator<Item = &str> {
-    text::values(text).filter(|value| value.len() >= 5).unique().take(ITEMS_PER_TEXT)
+    text::values(text).filter(|value| value.len() >= LEAST_ID_BYTES).unique().take(ITEMS_PER_TEXT)
 }
 
 fn quote(text: &str, most_bytes: usize) -> String {

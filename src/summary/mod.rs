@@ -5,6 +5,7 @@
 
 pub mod check;
 mod extract;
+mod sentence;
 mod written;
 
 pub use extract::notification;
@@ -65,10 +66,6 @@ impl Kind {
         }
     }
 
-    pub fn is_bare(self) -> bool {
-        matches!(self, Self::Entity | Self::UsedId | Self::ReturnedId)
-    }
-
     /// Whether each one replaces the one before.
     fn is_latest_only(self) -> bool {
         matches!(self, Self::Plan | Self::Topic)
@@ -102,6 +99,7 @@ impl Summary {
         self.context.has_calls
     }
 
+    /// Counts a message as folded, and keeps nothing of it.
     pub fn pass_over(&mut self, message: &Message) {
         self.through = self.through.max(Some(message.revision));
         self.messages += 1;

@@ -7,12 +7,10 @@ mod plain;
 #[cfg(test)]
 mod tests;
 
-use serde::{Deserialize, Serialize};
-
 use crate::text::html::readable;
 
 /// How a document is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Markdown,
     Text,
@@ -20,7 +18,7 @@ pub enum Format {
 }
 
 /// A document in passages.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Split {
     /// The title that the content gives itself.
     pub title: Option<String>,
@@ -28,7 +26,7 @@ pub struct Split {
 }
 
 /// The text between one heading and the next.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Section {
     /// Outermost first, without the title.
     pub headings: Vec<String>,
