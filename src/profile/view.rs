@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use super::{Effect, Fact, Profile, Statement};
+use super::{Effect, Fact, FactId, Profile, Statement};
 use crate::session::{Revision, Transcript};
 
 /// How many statements of a fact are counted.
@@ -57,6 +57,12 @@ impl<'a> View<'a> {
 
     pub fn stated_at(self, source: Revision) -> impl Iterator<Item = Standing<'a>> {
         self.profile.by_source.get(&source).into_iter().flatten().filter_map(move |&at| self.standing(at))
+    }
+
+    /// The statement of a fact that was made last, whether or not it holds.
+    pub fn last_said(self, id: FactId) -> Option<Standing<'a>> {
+        let repeats = self.profile.by_id.get(&id)?.iter().rev().take(MOST_REPEATS);
+        repeats.filter_map(|&at| self.standing(at)).max_by_key(|it| (it.fact.time, it.fact.said, it.fact.source))
     }
 
     /// The statements that were ended by one recorded after `revision`, newest first.

@@ -13,7 +13,7 @@ use super::{
     note::OnShow,
 };
 use crate::{
-    profile::{Kind, Origin, Outdated, Standing, View, rules},
+    profile::{Fact, Kind, Origin, Outdated, Standing, View, rules},
     session::Revision,
     text::Tokens,
 };
@@ -67,15 +67,20 @@ impl<'a> Builder<'a> {
         let recent = self.profile().since(as_of).filter(|it| it.fact.holds_in(&self.thread.session));
         let (pressing, found): (Vec<_>, Vec<_>) =
             recent.partition(|it| it.is_pinned || it.fact.origin == Origin::Caller);
-        let news = pressing.into_iter().chain(found.into_iter().take(NEWS)).filter(|it| !on_show.has_fact(it.fact));
+        let news =
+            pressing.into_iter().chain(found.into_iter().take(NEWS)).filter(|it| !shows_as_current(on_show, it.fact));
         news.map(Quote::from).sorted_by_key(|quote| quote.heading != Heading::Pinned).collect()
     }
 
     /// For what is on show and has been replaced since `as_of`.
     pub(super) fn announce_changes(&self, listing: &mut Listing, as_of: Revision, on_show: &mut OnShow) {
-        for old in self.profile().ended_since(as_of).take(NEWS).unique_by(|it| it.fact.id) {
+        for ended in self.profile().ended_since(as_of).unique_by(|it| it.fact.id).take(NEWS) {
+            // It may have been stated again since, and even have ended again.
+            let Some(old) = self.profile().last_said(ended.fact.id).filter(|it| it.ended_by.is_some()) else {
+                continue;
+            };
             let source = Source::Outdated(old.fact.source, old.fact.id);
-            if on_show.touches(old.fact) && !on_show.quoted.contains(&source) {
+            if (on_show.touches(ended.fact) || on_show.touches(old.fact)) && !on_show.quoted.contains(&source) {
                 let text = marked(old.fact.text(), [old].into_iter().filter(|it| it.fact.claim.kind == Kind::Choice));
                 listing.add(&Quote { heading: Heading::Outdated, text: &text, source, ..old.into() }, Tokens::ZERO);
                 self.add_successor(listing, old, on_show, Tokens::ZERO);
@@ -124,10 +129,21 @@ impl<'a> Builder<'a> {
 
     /// Returns whether the prompt shows it now.
     fn add_fact(&self, listing: &mut Listing, fact: Standing, on_show: &mut OnShow, reserve: Tokens) -> bool {
-        let is_shown = on_show.has_fact(fact.fact) || listing.add(&fact.into(), reserve);
+        let is_shown = shows_as_current(on_show, fact.fact) || listing.add(&fact.into(), reserve);
         on_show.facts.extend(is_shown.then_some(fact.fact.id));
         is_shown
     }
+}
+
+/// A fact that the prompt has called outdated must be shown anew when it is stated anew.
+fn shows_as_current(on_show: &OnShow, fact: &Fact) -> bool {
+    let mentions = on_show.quoted.iter().filter_map(|source| match *source {
+        Source::Fact(stated, id) if id == fact.id => Some((stated, false)),
+        Source::Outdated(stated, id) if id == fact.id => Some((stated, true)),
+        _ => None,
+    });
+    let is_called_outdated = || mentions.max().is_some_and(|(stated, is_outdated)| is_outdated && stated < fact.source);
+    on_show.has(Source::Passage(fact.source, 0)) || (on_show.has_fact(fact) && !is_called_outdated())
 }
 
 fn marked<'t, 'f>(text: &'t str, ended: impl Iterator<Item = Standing<'f>>) -> Cow<'t, str> {

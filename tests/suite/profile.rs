@@ -95,6 +95,37 @@ async fn a_change_of_mind_is_announced_and_then_only_the_new_value_is_shown() {
 }
 
 #[tokio::test]
+async fn an_instruction_that_is_taken_back_leaves_later_prompts() {
+    let (pod, ban) = (Pod::start().await, "Never notify me by SMS.");
+    for words in ["Actually, SMS is fine now", "You can text me by SMS again", "以后可以发短信了"] {
+        let monday = pod.chat(words, "monday");
+        monday.append([user(ban), user("Never call me.")]).await;
+        monday.say("You can text me again if it is urgent.").await;
+        assert!(pod.chat(words, "tuesday").prompt("Hello.", BUDGET).await.shows(ban));
+
+        monday.say(words).await;
+        let prompt = pod.chat(words, "friday").prompt("Hello.", BUDGET).await;
+        assert!(!prompt.shows(ban) && prompt.shows("Never call me."), "{prompt:?}");
+    }
+}
+
+#[tokio::test]
+async fn an_open_session_hears_each_time_that_an_instruction_ends_or_returns() {
+    let (pod, ban, lift) = (Pod::start().await, "Never text me.", "You can text me again.");
+    let (phone, laptop) = (pod.chat("user", "phone"), pod.chat("user", "laptop"));
+    phone.say(ban).await;
+    laptop.prompt("Hello.", BUDGET).await;
+    for (said, announcements) in
+        [(&[lift, ban][..], (0, 0)), (&[lift], (1, 0)), (&[ban], (1, 1)), (&[ban], (1, 1)), (&[lift], (2, 1))]
+    {
+        phone.append(Vec::from_iter(said.iter().map(|&text| user(text)))).await;
+        let notes = laptop.send([assistant("Sure."), user("Thanks.")], BUDGET).await.notes();
+        let count = |heading| notes.matches(heading).count();
+        assert_eq!((count("No longer current"), count("Standing instructions")), announcements, "{said:?}: {notes}");
+    }
+}
+
+#[tokio::test]
 async fn facts_are_ordered_by_when_they_were_said_and_can_be_read_as_of_a_date() {
     let pod = Pod::start().await;
     let chat = pod.chat("user", "");
