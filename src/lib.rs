@@ -1,6 +1,14 @@
 //! A memory sidecar for AI agents. `ARCHITECTURE.md` maps each module to the question it answers.
 
+// The fuzzer is built without the server, which then need not be compiled to machine code.
+#![cfg_attr(fuzzing, allow(dead_code))]
+
+#[cfg(not(fuzzing))]
 pub mod cli;
+#[cfg(fuzzing)]
+mod cli;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 
 mod api;
 mod condense;

@@ -19,7 +19,7 @@ mod serve;
 mod show;
 mod stdio;
 mod store;
-mod transcript;
+pub(crate) mod transcript;
 
 use std::process::ExitCode;
 

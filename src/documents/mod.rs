@@ -1,7 +1,7 @@
 //! Reference documents, in named collections. A shelf holds the collections of one user, or those that a tenant shares.
 
 mod shelf;
-mod split;
+pub mod split;
 
 use std::{collections::BTreeMap, sync::Arc};
 

@@ -5,7 +5,7 @@
 mod kind;
 mod leads;
 mod learn;
-mod reading;
+pub mod reading;
 mod resolve;
 mod walk;
 

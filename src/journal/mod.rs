@@ -5,7 +5,7 @@ mod embedded;
 pub mod export;
 mod mend;
 pub mod postgres;
-mod record;
+pub mod record;
 
 use std::{ops::Range, pin::Pin, sync::Arc, time::Duration};
 

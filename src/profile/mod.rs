@@ -3,7 +3,7 @@
 //! Statements are only ever added. Each knows the later ones that end it, and whether those count is decided on
 //! reading, so a rollback brings back what its messages had replaced.
 
-mod choices;
+pub mod choices;
 mod claim;
 mod fact;
 mod learn;

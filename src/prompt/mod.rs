@@ -31,7 +31,7 @@ mod notice;
 mod opening;
 mod originals;
 mod passages;
-mod policy;
+pub mod policy;
 mod recollection;
 mod render;
 mod repeats;
