@@ -2,32 +2,19 @@
 
 use std::{ops::Range, sync::LazyLock};
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, Match};
 use itertools::Itertools;
 use regex::Regex;
 
+pub use super::needles::Found;
+use super::needles::{Needle, needles};
 use crate::text::{
     self, Lexicon, bits,
     cues::condense::{COLUMN_HINTS, GLOSSARY, WISHES, Wish},
 };
 
-/// One bit each.
-const MAX_NEEDLES: usize = u64::BITS as usize;
 const ASIDE_BYTES: usize = 24;
 const QUERY_BYTES: usize = 2_000;
-
-/// The set of a query's needles that a text holds.
-pub type Found = u64;
-
-#[derive(Debug)]
-struct Needle {
-    text: String,
-    /// A stem also matches longer words.
-    is_stem: bool,
-    weight: f32,
-    /// Whether a text that lacks it is the worse for that. A phrase only adds to its words.
-    is_expected: bool,
-}
 
 #[derive(Debug)]
 pub struct Ask {
@@ -45,15 +32,7 @@ impl Ask {
         static CUES: LazyLock<Lexicon<Wish>> = LazyLock::new(|| Lexicon::new(WISHES));
         static HINTS: LazyLock<Lexicon<&str>> =
             LazyLock::new(|| Lexicon::new(&COLUMN_HINTS.iter().map(|&(words, names)| (names, words)).collect_vec()));
-        let mut text = text::clip(query, QUERY_BYTES).to_lowercase();
-        let translations =
-            GLOSSARY.split('|').filter_map(|entry| entry.split_once(' ')).filter(|(chinese, _)| text.contains(chinese));
-        text += &translations.map(|(_, english)| format!(" {english};")).join("");
-        // A range is two comparisons.
-        static RANGE: LazyLock<Regex> = LazyLock::new(|| {
-            super::pattern(r"between [$€£¥]?(\d[^ ]*) and [$€£¥]?(\d[\w.,-]*\w|\d)|([\d.-]+)元?[到至]([\d.-]+)元?之间")
-        });
-        let text = RANGE.replace_all(&text, " at least $1$3 , at most $2$4 ").into_owned();
+        let text = normalised(query);
         let is_inside_a_name = |at: &Range<usize>| {
             text[..at.start].ends_with(['_', '-', '.', '/']) || text[at.end..].starts_with(['_', '-', '/'])
         };
@@ -82,33 +61,8 @@ impl Ask {
 
     /// Each needle in `text`, with where it starts.
     pub fn occurrences(&self, text: &str) -> impl Iterator<Item = (usize, Found)> {
-        let bytes = text.as_bytes();
-        let is_edge = move |at: usize| {
-            let (Some(before), Some(after)) = (at.checked_sub(1).map(|at| bytes[at]), bytes.get(at)) else {
-                return true;
-            };
-            let is_hump = before.is_ascii_lowercase() && after.is_ascii_uppercase();
-            is_hump || !before.is_ascii_alphanumeric() || !after.is_ascii_alphanumeric()
-        };
         let found = self.finder.iter().flat_map(move |finder| finder.find_overlapping_iter(text));
-        let is_whole = move |it: &aho_corasick::Match| {
-            let needle = &self.needles[it.pattern().as_usize()];
-            // 22 is neither in 3.22 nor in 22.5, and `call_soon` is not `call_soon_threadsafe`.
-            let runs_on = |next: Option<&[u8]>| match next {
-                Some([b'.', digit] | [digit, b'.']) => {
-                    digit.is_ascii_digit() && needle.text.bytes().all(|byte| byte.is_ascii_digit())
-                }
-                Some([b'_', _] | [_, b'_']) => needle.text.contains('_'),
-                _ => false,
-            };
-            let before = it
-                .start()
-                .checked_sub(2)
-                .and_then(|at| bytes.get(at..it.start()))
-                .filter(|pair| b"._".contains(&pair[1]));
-            let after = bytes.get(it.end()..it.end() + 2).filter(|pair| b"._".contains(&pair[0]));
-            is_edge(it.start()) && (needle.is_stem || is_edge(it.end())) && !runs_on(before) && !runs_on(after)
-        };
+        let is_whole = move |it: &Match| self.needles[it.pattern().as_usize()].is_whole_at(text.as_bytes(), it.range());
         found.filter(is_whole).map(|it| (it.start(), 1 << it.pattern().as_usize()))
     }
 
@@ -145,47 +99,13 @@ impl Scale {
     }
 }
 
-/// The most telling first: names and ids, then words, then phrases.
-fn needles(query: &str) -> Vec<Needle> {
-    let needle = |text: &str, is_stem, weight, is_expected| Needle { text: text.into(), is_stem, weight, is_expected };
-    let is_spaced = |c: char| c.is_alphanumeric() && !text::is_unspaced(c);
-    let names = query
-        .split(|c: char| !(is_spaced(c) || "_-./:@+".contains(c)))
-        .map(|name| name.trim_end_matches(['.', ':', '-']))
-        .collect_vec();
-    let compounds = names
-        .iter()
-        .filter(|name| name.contains(is_spaced) && !name.chars().all(is_spaced))
-        .map(|name| needle(name, false, 1.5, false));
-    let words =
-        query.split(|c: char| !is_spaced(c)).filter(|word| !word.is_empty() && !text::is_stop_word(word)).map(|word| {
-            let stem = text::stem_prefix(word);
-            let is_stem = stem.len() > 3 && stem.bytes().all(|byte| byte.is_ascii_alphabetic());
-            needle(if is_stem { stem } else { word }, is_stem, 1.0, true)
-        });
-    let runs = query.split(|c: char| !text::is_unspaced(c));
-    let pairs = runs.clone().flat_map(|run| {
-        run.char_indices().tuple_windows().map(move |((start, _), (at, last))| &run[start..at + last.len_utf8()])
+/// In lower case, with the English for its Chinese terms, and with a range as two comparisons.
+fn normalised(query: &str) -> String {
+    static RANGE: LazyLock<Regex> = LazyLock::new(|| {
+        super::pattern(r"between [$€£¥]?(\d[^ ]*) and [$€£¥]?(\d[\w.,-]*\w|\d)|([\d.-]+)元?[到至]([\d.-]+)元?之间")
     });
-    let alone = runs.filter(|run| run.chars().count() == 1 && !text::is_stop_word(run));
-    let unspaced = pairs
-        .filter(|pair| !pair.split_inclusive(|_| true).all(text::is_stop_word))
-        .chain(alone)
-        .map(|pair| needle(pair, false, 0.6, true));
-    let phrases = names
-        .iter()
-        .tuple_windows()
-        .filter(|(a, b)| ![a, b].iter().any(|word| word.is_empty() || text::is_stop_word(word)));
-    let phrases = phrases.map(|(a, b)| needle(&format!("{a} {b}"), false, 0.7, false));
-    let as_written = query.split(|c: char| !is_spaced(c)).filter(|word| word.len() > 4 && !text::is_stop_word(word));
-    let phrases = phrases.chain(as_written.map(|word| needle(word, false, 0.3, false)));
-    let (ids, words): (Vec<_>, Vec<_>) = words.partition(|word| word.text.contains(|c: char| c.is_ascii_digit()));
-    compounds
-        .chain(ids)
-        .chain(unspaced)
-        .chain(words)
-        .chain(phrases)
-        .unique_by(|needle| needle.text.clone())
-        .take(MAX_NEEDLES)
-        .collect()
+    let text = text::clip(query, QUERY_BYTES).to_lowercase();
+    let entries = GLOSSARY.split('|').filter_map(|entry| entry.split_once(' '));
+    let english = entries.filter(|(chinese, _)| text.contains(chinese)).map(|(_, it)| format!(" {it};")).join("");
+    RANGE.replace_all(&(text + &english), " at least $1$3 , at most $2$4 ").into_owned()
 }

@@ -4,8 +4,11 @@
 //! written compactly, nothing is dropped. Otherwise each gets a share of the budget, and chooses whole rows or lines
 //! by what the query [asks](ask) and by what an expert would look for unasked.
 
+mod allowance;
 mod ask;
 mod clean;
+mod digest;
+mod needles;
 mod outline;
 pub mod select;
 mod shapes;
@@ -16,16 +19,15 @@ mod trouble;
 use std::borrow::Cow;
 
 pub use clean::clean;
+pub use digest::{digest, failure_in};
 use itertools::Itertools;
 pub use shapes::is_source_code;
 
-use self::{ask::Ask, outline::Outline, structure::Part, table::Survey};
-use crate::text::{self, Encoding, Handle, Tokens, html, pattern};
+use self::{allowance::Allowance, ask::Ask, outline::Outline, structure::Part, table::Survey};
+use crate::text::{Encoding, Handle, Tokens, html, pattern};
 
 /// Enough for any marker, even inside JSON.
 pub const SMALLEST_BUDGET: Tokens = Tokens(44);
-/// No tokenizer packs ordinary text tighter, so a longer text is not counted to see whether it fits.
-const BYTES_PER_TOKEN: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Request<'a> {
@@ -63,38 +65,6 @@ impl Request<'_> {
             return Err(TooSmall { needed, budget: self.budget });
         }
         Ok((marker, Allowance { tokens: self.budget - needed, encoding: self.encoding }))
-    }
-}
-
-/// Tokens to spend, and how to count them.
-#[derive(Clone, Copy, Debug)]
-struct Allowance {
-    tokens: Tokens,
-    encoding: Encoding,
-}
-
-impl Allowance {
-    fn percent(self, percent: u32) -> Self {
-        Self { tokens: self.tokens.percent(percent), ..self }
-    }
-
-    fn most_bytes(self) -> usize {
-        self.tokens.0 as usize * BYTES_PER_TOKEN
-    }
-
-    /// The cost of `text`, or something above the allowance.
-    fn cost(self, text: &str) -> Tokens {
-        self.encoding.count_up_to(text, self.tokens)
-    }
-
-    fn spend(&mut self, text: &str) -> bool {
-        self.tokens.spend(self.cost(text))
-    }
-
-    /// The first of ever smaller renderings that fits. Joined text can count a little above the sum of its pieces.
-    fn first_fitting(self, mut render: impl FnMut(Self) -> String) -> String {
-        let attempts = [100, 97, 90, 75, 50, 25].into_iter().map(|percent| render(self.percent(percent)));
-        attempts.into_iter().find(|text| self.encoding.fits(text, self.tokens)).unwrap_or_default()
     }
 }
 
@@ -140,41 +110,6 @@ pub fn condense<'a>(text: &'a str, request: &Request) -> Result<Cow<'a, str>, To
     Ok((marker + &shorten(text, request.query, allowance)).into())
 }
 
-/// `text` if it fits, or else its conclusions, ids and numbers.
-pub fn digest<'a>(text: &'a str, request: &Request) -> Result<Cow<'a, str>, TooSmall> {
-    if request.encoding.fits(text, request.budget) {
-        return Ok(text.into());
-    }
-    let (marker, mut left) = request.marker("digest")?;
-    let text = clean(text);
-    let mut digest = String::new();
-    let conclusions = text
-        .lines()
-        .rev()
-        .take(2_000)
-        .filter(|line| trouble::of(line).is_conclusion())
-        .map(|line| text::clip(line.trim(), 200));
-    let mut for_conclusions = left.percent(50);
-    let conclusions = conclusions
-        .unique()
-        .take(3)
-        .map(|line| format!("{line}\n"))
-        .filter(|line| for_conclusions.spend(line))
-        .collect_vec();
-    digest.extend(conclusions.into_iter().rev().filter(|line| left.spend(line)));
-    let values = text::values(&text).filter(|value| !digest.contains(value)).unique().map(|value| format!(" {value}"));
-    let values =
-        std::iter::once("[ids and numbers]".to_owned()).chain(values).take_while(|word| left.spend(word)).join("");
-    Ok((marker + &digest + &values).into())
-}
-
-/// The line in which an output reports its failure, if it opens or closes with one.
-pub fn failure_in(text: &str) -> Option<&str> {
-    // A record or a file may well hold the word "error" far into a line.
-    let reports_failure = |line: &&str| trouble::of(text::clip(line, 60)).gravity >= 0.9;
-    text.lines().take(2).chain(text.lines().rev().take(3)).map(str::trim).find(reports_failure)
-}
-
 /// Compiles the patterns and word lists, which would otherwise slow the first request of each shape.
 pub fn warm_up() {
     let allowance = Allowance { tokens: Tokens(20), encoding: Encoding::default() };
@@ -188,21 +123,21 @@ fn shorten(text: &str, query: &str, allowance: Allowance) -> String {
         return allowance.first_fitting(|_| description.clone());
     }
     let text = clean(text);
-    let page = shapes::is_html(&text).then(|| html::readable(&text)).filter(|page| !page.markdown.trim().is_empty());
-    let parts = match page {
-        Some(page) => vec![Part::Text(
-            page.title.map(|title| format!("# {title}\n\n")).into_iter().chain([page.markdown]).join("").into(),
-        )],
-        None => structure::parts(&text),
-    };
-    if let Some(whole) = parts.iter().map(|part| write_whole(part, allowance)).collect::<Option<String>>()
-        && allowance.encoding.fits(&whole, allowance.tokens)
-    {
+    let parts = as_page(&text).map_or_else(|| structure::parts(&text), |page| vec![Part::Text(page.into())]);
+    let wholes = parts.iter().map(|part| write_whole(part, allowance)).collect_vec();
+    let whole = wholes.iter().map(Option::as_deref).collect::<Option<String>>();
+    if let Some(whole) = whole.filter(|whole| allowance.covers(whole)) {
         return whole;
     }
     let ask = Ask::new(query);
-    let scored = parts.iter().map(|part| (Scored::new(part, &ask), write_whole(part, allowance))).collect_vec();
+    let scored = parts.iter().map(|part| Scored::new(part, &ask)).zip(wholes).collect_vec();
     allowance.first_fitting(|allowance| share_out(&scored, allowance))
+}
+
+/// What a reader would take from `text`, as Markdown, if it is a web page with any content.
+fn as_page(text: &str) -> Option<String> {
+    let page = shapes::is_html(text).then(|| html::readable(text)).filter(|page| !page.markdown.trim().is_empty())?;
+    Some(page.title.map(|title| format!("# {title}\n\n")).unwrap_or_default() + &page.markdown)
 }
 
 /// The part with nothing dropped, unless that is plainly too long.
@@ -222,8 +157,7 @@ fn share_out(parts: &[(Scored, Option<String>)], mut left: Allowance) -> String 
     for at in (0..parts.len()).sorted_by(|&a, &b| claims[a].total_cmp(&claims[b])) {
         let (part, whole) = &parts[at];
         let share = left.percent(((claims[at] / unserved * 100.0).round() as u32).min(100));
-        written[at] =
-            whole.clone().filter(|whole| share.cost(whole) <= share.tokens).unwrap_or_else(|| part.write(share));
+        written[at] = whole.clone().filter(|whole| share.covers(whole)).unwrap_or_else(|| part.write(share));
         left.tokens -= left.cost(&written[at]);
         unserved -= claims[at];
     }

@@ -52,51 +52,25 @@ pub fn of(line: &str) -> Trouble {
     let mut counts_failures = false;
     for (report, at) in CUES.find(line) {
         let (before, word, after) = (&line[..at.start], &line[at.clone()], &line[at.end..]);
-        // Part of a name, a path or a flag, such as `error_test.py` or `--timeout`.
-        if before.ends_with(['_', '/', '.', '-'])
-            || before.ends_with("::")
-            || after.starts_with("::")
-            || after.starts_with(['_', '/', '('])
-            || (after.starts_with(['.', '-']) && after[1..].starts_with(char::is_alphabetic))
-        {
+        if is_inside_a_name(before, after) {
             continue;
         }
-        let count = [
-            before.trim_end().rsplit([' ', ',', '(']).next(),
-            after.trim_start_matches([' ', ':', '=']).split([' ', ',']).next(),
-        ];
-        let count =
-            count.into_iter().flatten().find(|it| !it.is_empty() && it.bytes().all(|byte| byte.is_ascii_digit()));
+        let count = count_beside(before, after);
         // A level in capitals, or a word before a colon, is the line's own verdict.
         let is_verdict = !word.bytes().any(|byte| byte.is_ascii_lowercase())
             || after.starts_with([':', '[', ']'])
             || before.trim().is_empty();
         let gravity = match report {
-            Report::AllWell => {
-                trouble.is_well = true;
-                0.0
-            }
-            Report::Tally => {
-                trouble.is_tally |= count.is_some();
-                0.0
-            }
             _ if count == Some("0") => 0.0,
-            Report::Warning => {
-                if is_verdict {
-                    0.6
-                } else {
-                    0.35
-                }
-            }
-            Report::Failure => {
-                if is_verdict {
-                    0.95
-                } else {
-                    0.7
-                }
-            }
+            Report::AllWell | Report::Tally => 0.0,
+            Report::Warning if is_verdict => 0.6,
+            Report::Warning => 0.35,
+            Report::Failure if is_verdict => 0.95,
+            Report::Failure => 0.7,
             Report::Cause => 1.1,
         };
+        trouble.is_well |= report == Report::AllWell;
+        trouble.is_tally |= report == Report::Tally && count.is_some();
         counts_failures |= report == Report::Failure && count.is_some_and(|count| count != "0");
         trouble.gravity = trouble.gravity.max(gravity);
     }
@@ -104,4 +78,20 @@ pub fn of(line: &str) -> Trouble {
     let by_form = FORMS.iter().find(|(form, gravity)| *gravity > trouble.gravity && form.is_match(line));
     trouble.gravity = if trouble.is_well { 0.0 } else { by_form.map_or(trouble.gravity, |(_, gravity)| *gravity) };
     trouble
+}
+
+/// Whether the word between these is part of a name, a path or a flag, such as `error_test.py` or `--timeout`.
+fn is_inside_a_name(before: &str, after: &str) -> bool {
+    before.ends_with(['_', '/', '.', '-'])
+        || before.ends_with("::")
+        || after.starts_with("::")
+        || after.starts_with(['_', '/', '('])
+        || after.strip_prefix(['.', '-']).is_some_and(|rest| rest.starts_with(char::is_alphabetic))
+}
+
+/// The 3 of "3 failed" or of "failures: 3".
+fn count_beside<'a>(before: &'a str, after: &'a str) -> Option<&'a str> {
+    let before = before.trim_end().rsplit([' ', ',', '(']).next();
+    let after = after.trim_start_matches([' ', ':', '=']).split([' ', ',']).next();
+    before.into_iter().chain(after).find(|it| !it.is_empty() && it.bytes().all(|byte| byte.is_ascii_digit()))
 }

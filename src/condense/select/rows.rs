@@ -56,11 +56,8 @@ pub fn select(text: &str, filter: &Filter, columns: &[String]) -> Result<String,
 }
 
 fn write(table: &Table, rows: &[u32], columns: &[usize]) -> Option<String> {
-    let place = if table.path.is_empty() { String::new() } else { format!("{}: ", table.path) };
-    let mut out = format!("[{place}{} of {} rows match]\n", rows.len(), table.rows);
-    if columns.iter().any(|&at| !table.columns[at].name.is_empty()) {
-        let _ = writeln!(out, "{NUMBER}|{}", table.header(columns));
-    }
+    let header = table.header(&format!("{NUMBER}|"), columns);
+    let mut out = format!("[{}{} of {} rows match]\n{header}", table.place(), rows.len(), table.rows);
     for &row in rows {
         let _ = writeln!(out, "{}|{}", row + 1, table.line(row, columns));
         if out.len() > SELECTION_BYTES {

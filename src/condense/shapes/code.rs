@@ -6,7 +6,11 @@ use regex::Regex;
 
 use super::{Sample, Shape, indentation, pattern};
 use crate::{
-    condense::{ask::Ask, outline::Outline, trouble},
+    condense::{
+        ask::Ask,
+        outline::{Nesting, Outline},
+        trouble,
+    },
     text::cues::condense::{DECLARES, MODIFIERS},
 };
 
@@ -65,20 +69,20 @@ fn fits(sample: &Sample) -> bool {
 }
 
 fn read(outline: &mut Outline, _: &Ask) {
-    let mut open: Vec<(usize, usize)> = Vec::new();
+    let mut open = Nesting::default();
     for at in 0..outline.units.len() {
         let line = unnumbered(outline.line(at));
         let (depth, code) = (indentation(line), line.trim_start());
         // What closes a signature or opens its body stands at the declaration's own depth.
         if !code.is_empty() && !code.starts_with([')', '{', '}', '#']) {
-            open.truncate(open.partition_point(|&(outer, _)| outer < depth));
+            open.close(depth);
         }
-        let parent = open.last().map(|&(_, parent)| parent);
+        let parent = open.innermost();
         let worth = if is_declaration(line) {
             let is_private = (code.contains(" _") && !code.contains(" __init"))
                 || ["private", "static", "fn ", "const ", "let ", "var "].iter().any(|it| code.starts_with(it));
-            open.push((depth, at));
-            (if is_private { 0.45 } else { 0.9 }) / (open.len() as f32).powf(0.8)
+            open.push(depth, at);
+            (if is_private { 0.45 } else { 0.9 }) / (open.levels() as f32).powf(0.8)
         } else if parent.is_none() && depth == 0 && code.contains(" = ") {
             0.15
         } else {

@@ -7,6 +7,7 @@ mod listing;
 mod matches;
 mod prose;
 mod report;
+mod template;
 
 use itertools::Itertools;
 
@@ -42,10 +43,10 @@ impl<'a> Sample<'a> {
 pub fn outline<'a>(text: &'a str, ask: &Ask) -> Outline<'a> {
     let mut outline = Outline::of_lines(text);
     let sample = Sample::of(&outline);
-    SHAPES
-        .iter()
-        .find(|shape| (shape.fits)(&sample))
-        .map_or(report::read as fn(&mut Outline, &Ask), |shape| shape.read)(&mut outline, ask);
+    match SHAPES.iter().find(|shape| (shape.fits)(&sample)) {
+        Some(shape) => (shape.read)(&mut outline, ask),
+        None => report::read(&mut outline, ask),
+    }
     outline.rank(ask)
 }
 

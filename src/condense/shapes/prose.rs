@@ -2,7 +2,10 @@
 
 use super::{Sample, Shape, indentation};
 use crate::{
-    condense::{ask::Ask, outline::Outline},
+    condense::{
+        ask::Ask,
+        outline::{Nesting, Outline},
+    },
     text,
 };
 
@@ -57,25 +60,27 @@ fn level(outline: &Outline, at: usize) -> Option<usize> {
 }
 
 fn read(outline: &mut Outline, _: &Ask) {
-    let mut open: Vec<(usize, usize)> = Vec::new();
+    let mut open = Nesting::default();
     let (mut is_fenced, mut bytes_read, mut bytes_in_section) = (false, 0, 0);
     for at in 0..outline.units.len() {
         let line = outline.line(at);
         is_fenced ^= line.trim_start().starts_with("```");
         let level = level(outline, at).filter(|_| !is_fenced);
         if let Some(level) = level {
-            open.truncate(open.partition_point(|&(outer, _)| outer < level));
+            open.close(level);
             bytes_in_section = 0;
         }
         let lead = 1.0 / (1.0 + (bytes_read as f32 / 1_200.0).powi(2));
         let worth = match level {
-            Some(_) => lead.max(0.5 / (1.0 + open.len() as f32 / 4.0)),
+            Some(_) => lead.max(0.5 / (1.0 + open.levels() as f32 / 4.0)),
             None if line.len() < PARAGRAPH_BYTES && outline.follows_blank(at) => lead * 0.4,
             None => lead.max(0.25 / (1.0 + bytes_in_section as f32 / 100.0)),
         };
-        (outline.units[at].parent, outline.units[at].worth) = (open.last().map(|&(_, parent)| parent), worth);
+        (outline.units[at].parent, outline.units[at].worth) = (open.innermost(), worth);
         // The title is about everything, so a query that matches it says nothing of the lines below.
-        open.extend(level.filter(|&level| level > 1).map(|level| (level, at)));
+        if let Some(level @ 2..) = level {
+            open.push(level, at);
+        }
         if level.is_none() && is_sentence_like(text::clip(line, 1_000)) {
             (bytes_read, bytes_in_section) = (bytes_read + line.len(), bytes_in_section + line.len());
         }

@@ -2,38 +2,30 @@
 //!
 //! What matters is trouble with the lines that explain it, the summary at the end, and whatever is rare.
 
-use std::{
-    hash::{BuildHasher, Hasher},
-    sync::LazyLock,
-};
+use std::sync::LazyLock;
 
-use foldhash::{HashMap, fast::FixedState};
+use foldhash::HashMap;
 use itertools::Itertools;
 use regex::Regex;
 
-use super::{indentation, pattern};
+use super::{
+    indentation, pattern,
+    template::{ALL_WELL, TEMPLATE_BYTES, Template},
+};
 use crate::{
-    condense::{
-        ask::Ask,
-        outline::Outline,
-        table::number,
-        trouble::{self, Trouble},
-    },
+    condense::{ask::Ask, outline::Outline, table::number, trouble},
     text::{
         self,
         cues::condense::{FOREIGN_FRAMES, Wish},
     },
 };
 
-const TEMPLATE_BYTES: usize = 240;
 /// The lines at the end of a run that may sum it up.
 const CLOSING_LINES: usize = 12;
 /// Of a line's worth, what reaches the next line, the next if it is indented, and the line before.
 const EXPLAINS: f32 = 0.7;
 const DETAILS: f32 = 0.87;
 const LEADS_UP: f32 = 0.45;
-/// The one kind of all the lines that report a success.
-const ALL_WELL: u64 = 1;
 const ENTRY_LINES: usize = 25;
 const LONGEST: usize = 5;
 
@@ -150,11 +142,8 @@ fn explain(outline: &mut Outline, gravity: &[f32]) {
         };
         if after > 0.1 {
             let unit = &mut outline.units[at];
-            unit.worth = unit.worth.max(if PLACE.is_match(text::clip(line, TEMPLATE_BYTES)) {
-                after / DETAILS * 0.95
-            } else {
-                after
-            });
+            let names_place = PLACE.is_match(text::clip(line, TEMPLATE_BYTES));
+            unit.worth = unit.worth.max(if names_place { after / DETAILS * 0.95 } else { after });
             // What explains one kind of failure is no repeat of what explains another, however like it looks.
             if own < after && unit.kind != 0 {
                 unit.kind ^= failure.rotate_left(1);
@@ -177,16 +166,10 @@ fn explain(outline: &mut Outline, gravity: &[f32]) {
 /// The first line of each common kind says how many there are.
 fn note_repeats(outline: &mut Outline, kinds: &[u64], repeats: &HashMap<u64, u32>) {
     for at in (0..kinds.len()).unique_by(|&at| kinds[at]).filter(|&at| repeats[&kinds[at]] > 3) {
-        let is_a_field = outline.units[at].parent.is_some();
-        let unit = &mut outline.units[at];
-        unit.remark = (!is_a_field).then(|| {
-            format!(
-                "×{} {}",
-                repeats[&kinds[at]],
-                if kinds[at] == ALL_WELL { "lines report success" } else { "like this" }
-            )
-            .into()
-        });
+        let (unit, kind) = (&mut outline.units[at], kinds[at]);
+        let what = if kind == ALL_WELL { "lines report success" } else { "like this" };
+        // A line under another is a field, which is expected to recur.
+        unit.remark = unit.parent.is_none().then(|| format!("×{} {what}", repeats[&kind]).into());
         unit.worth *= 1.06;
     }
 }
@@ -205,44 +188,5 @@ pub fn favour_the_largest(outline: &mut Outline, ask: &Ask) {
         .collect_vec();
     for ((_, at), worth) in longest.into_iter().zip([3.0, 2.0, 1.6, 1.2, 1.0]) {
         (outline.units[at].worth, outline.units[at].kind) = (worth, 0);
-    }
-}
-
-/// Hashes of a line. Words with a digit and paths vary, and are in none of them.
-#[derive(Clone, Copy)]
-struct Template {
-    words: u64,
-    /// The numbers that could change its meaning: a status, or a count of none.
-    numbers: u64,
-    /// The names that it quotes.
-    names: u64,
-}
-
-impl Template {
-    fn of(line: &str) -> Self {
-        let [mut words, mut numbers, mut names] = [(); 3].map(|()| FixedState::default().build_hasher());
-        let is_space = |byte: &u8| matches!(byte, b' ' | b'\t' | b',' | b'=' | b'"');
-        for word in line.as_bytes()[..line.len().min(TEMPLATE_BYTES)].split(is_space) {
-            let has = |wanted: fn(&u8) -> bool| word.iter().any(wanted);
-            match word {
-                [b'`' | b'\'', ..] => names.write(word),
-                [first @ b'0'] | [first @ (b'4' | b'5'), b'0'..=b'9', b'0'..=b'9'] => numbers.write_u8(*first),
-                _ if !has(|byte| byte.is_ascii_digit() || *byte == b'/') => words.write(word),
-                // The name of a test follows its path.
-                _ => {
-                    word.windows(2).rposition(|pair| pair == b"::").into_iter().for_each(|at| words.write(&word[at..]))
-                }
-            }
-        }
-        Self { words: words.finish(), numbers: numbers.finish(), names: names.finish() }
-    }
-
-    /// Warnings about different names are of one kind. Failures are not.
-    fn kind(self, trouble: Trouble) -> u64 {
-        match trouble.gravity {
-            _ if trouble.is_well => ALL_WELL,
-            gravity @ ..0.7 => self.words ^ u64::from(gravity.to_bits()),
-            gravity => self.words ^ u64::from(gravity.to_bits()) ^ self.names.rotate_left(1),
-        }
     }
 }

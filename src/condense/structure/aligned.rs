@@ -29,7 +29,7 @@ pub fn read(text: &str) -> Option<Attempt<'_>> {
 
 fn is_header(line: &str) -> bool {
     let is_name = |word: &str| {
-        (grid::is_label(word) || (grid::is_label(word) || grid::is_label(word.trim_matches(['(', ')']))))
+        (grid::is_label(word) || grid::is_label(word.trim_matches(['(', ')'])))
             && !word.starts_with(['-', '[', '<', '/', '.', '\''])
             || matches!(word, "/" | "%" | "#")
     };

@@ -58,15 +58,17 @@ pub fn numeric_columns(table: &Table<'_>) -> usize {
 }
 
 pub fn has_log_levels(table: &Table<'_>) -> bool {
-    let is_level = |text: &str| LOG_LEVELS.iter().any(|level| level.eq_ignore_ascii_case(text));
     table.columns.iter().any(|column| mostly(column, is_level))
+}
+
+fn is_level(text: &str) -> bool {
+    LOG_LEVELS.iter().any(|level| level.eq_ignore_ascii_case(text))
 }
 
 /// Whether the supposed header is only the first of many like lines.
 pub fn header_is_data(table: &Table<'_>) -> bool {
     let recurs =
         |column: &Column<'_>| column.cells.iter().take(100).filter(|(_, c)| c.text.trim() == column.name).count() > 1;
-    let is_level = |column: &Column<'_>| LOG_LEVELS.iter().any(|level| level.eq_ignore_ascii_case(&column.name));
     let opens_alike = |column: &Column<'_>| {
         let opening = column
             .name
@@ -77,7 +79,7 @@ pub fn header_is_data(table: &Table<'_>) -> bool {
     };
     table.columns.first().is_some_and(opens_alike)
         || table.columns.iter().any(recurs)
-        || table.columns.iter().any(is_level) && has_log_levels(table)
+        || table.columns.iter().any(|column| is_level(&column.name)) && has_log_levels(table)
 }
 
 /// A line drawn under a header or around cells.

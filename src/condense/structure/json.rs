@@ -25,6 +25,13 @@ pub fn prefix(text: &str) -> (Option<Node<'_>>, usize) {
     read(text, MAX_DEPTH - 1)
 }
 
+/// As [`prefix`], for one that has the rest of its last line to itself. That is then read too.
+pub fn whole_lines(text: &str) -> (Option<Node<'_>>, usize) {
+    let (node, read) = prefix(text);
+    let after = text.get(read..).map_or("", first_line);
+    node.filter(|_| after.trim().is_empty()).map_or((None, read), |node| (Some(node), read + after.len()))
+}
+
 /// Whether JSON would read this as a number or a keyword.
 pub fn is_literal(text: &str) -> bool {
     let mut lexer = SliceLexer::new(text.as_bytes());
@@ -36,12 +43,11 @@ pub fn lines(text: &str) -> Option<(Node<'_>, String)> {
     let (mut records, mut strays, mut rest) = (Vec::new(), String::new(), text);
     let mut one_line_records = 0;
     while !rest.is_empty() {
-        let (node, read) = prefix(rest);
-        let after = rest.get(read..).map_or("", first_line);
-        if let Some(node) = node.filter(|_| after.trim().is_empty()) {
+        let (node, read) = whole_lines(rest);
+        if let Some(node) = node {
             records.push(node);
-            one_line_records += usize::from(!rest.get(..read)?.trim_start().contains('\n'));
-            rest = rest.get(read + after.len()..)?;
+            one_line_records += usize::from(!rest.get(..read)?.trim().contains('\n'));
+            rest = rest.get(read..)?;
             continue;
         }
         // Resuming on the line of the fault keeps the record after a cut one, and the scan linear.

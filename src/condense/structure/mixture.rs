@@ -50,10 +50,9 @@ fn structure<'a>(
     }
     // Indented JSON belongs to the code or YAML around it.
     if text.starts_with(['{', '[']) {
-        let (node, read) = json::prefix(text);
-        let after = text.get(read..).map_or("", first_line);
-        if let Some(node) = node.filter(|_| after.trim().is_empty()) {
-            return Some((document::parts(node, wrappers), read + after.len()));
+        let (node, read) = json::whole_lines(text);
+        if let Some(node) = node {
+            return Some((document::parts(node, wrappers), read));
         }
         *patience = patience.saturating_sub(read);
     }

@@ -31,13 +31,7 @@ pub fn read(text: &str) -> Option<Attempt<'_>> {
             if columns.len() > MAX_COLUMNS || columns[column].cells.last().is_some_and(|(row, _)| *row == rows - 1) {
                 return Some(Attempt { table: None, bytes });
             }
-            let unquoted = value
-                .strip_prefix('"')
-                .and_then(|rest| rest.strip_suffix('"'))
-                .filter(|inner| !inner.contains(['"', '\\']));
-            columns[column]
-                .cells
-                .push((rows - 1, Cell { text: unquoted.unwrap_or(value).into(), is_string: unquoted.is_some() }));
+            columns[column].cells.push((rows - 1, cell(value)));
             open = Some(column);
         } else if let Some((_, cell)) =
             open.filter(|_| line.starts_with([' ', '\t', ']'])).and_then(|column| columns[column].cells.last_mut())
@@ -62,4 +56,11 @@ fn field(line: &str) -> Option<(&str, &str)> {
         && key.len() <= MAX_KEY_BYTES
         && key.chars().all(|c| c.is_alphanumeric() || " _-.".contains(c));
     (is_parted && is_name && key.split(' ').count() <= 3).then(|| (key, rest.as_str().trim()))
+}
+
+/// Quotes make a string, unless there are escapes, whose rules are unknown.
+fn cell(value: &str) -> Cell<'_> {
+    let inner = value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    let unquoted = inner.filter(|inner| !inner.contains(['"', '\\']));
+    Cell { text: unquoted.unwrap_or(value).into(), is_string: unquoted.is_some() }
 }

@@ -1,21 +1,16 @@
-//! Reads a query against a table: the values that it names, and the bounds that it sets.
+//! Reads a query against a table, for the values that it names.
 
-use std::{ops::Range, sync::LazyLock};
+use std::ops::Range;
 
 use foldhash::HashMap;
 use itertools::Itertools;
-use regex::Regex;
 
 use super::{
     Cell, Table,
     profile::{Measure, Profile},
-    value::{moment, number},
 };
 use crate::{
-    condense::{
-        ask::{Ask, Found},
-        pattern,
-    },
+    condense::ask::{Ask, Found},
     text::{self, cues::condense::Wish},
 };
 
@@ -31,7 +26,7 @@ pub struct Condition {
     pub rows: Vec<u32>,
     /// Said beyond doubt, so that it stands even if no row meets it.
     pub is_certain: bool,
-    is_denied: bool,
+    pub is_denied: bool,
 }
 
 pub struct Reader<'r, 'a> {
@@ -112,76 +107,11 @@ impl Reader<'_, '_> {
     }
 
     /// The wish that ends last within `reach` bytes before `at`. Of two that end together, the longer.
-    fn wish_before(&self, at: usize, reach: usize) -> Option<Wish> {
+    pub fn wish_before(&self, at: usize, reach: usize) -> Option<Wish> {
         let near = self.ask.wishes.iter().filter(|(wish, said)| {
             matches!(wish, Wish::Not | Wish::Above | Wish::Below) && said.end <= at && at - said.end <= reach
         });
         near.max_by_key(|(_, said)| (said.end, said.len())).map(|(wish, _)| *wish)
-    }
-
-    /// "Over 100", "before 2024-03-01", 100元以下.
-    pub fn comparisons(&self) -> Vec<Condition> {
-        static BOUND: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r"-?[0-9][0-9,./:-]*(?: ?(?:[kmgt]i?b|[kmg]i?|ms|s|h|d)\b|[%万亿元])?"));
-        let query = &self.ask.text;
-        let condition = |bound: regex::Match| {
-            let text = bound.as_str().trim_end_matches([',', '.']);
-            let follows = self.ask.wishes.iter().find(|(wish, said)| {
-                matches!(wish, Wish::Above | Wish::Below)
-                    && !query[said.clone()].is_ascii()
-                    && (bound.end()..bound.end() + 4).contains(&said.start)
-            });
-            let wish = self
-                .wish_before(bound.start(), 3)
-                .or(follows.map(|(wish, _)| *wish))
-                .filter(|wish| *wish != Wish::Not)?;
-            let (measure, limit) =
-                moment(text).map(|it| (Measure::Time, it)).or_else(|| Some((Measure::Amount, number(text)?)))?;
-            let nearness = |at: usize| {
-                query
-                    .find(&self.table.columns[at].name.to_lowercase())
-                    .map_or(0.0, |said| 1.0 / (2 + said.abs_diff(bound.start())) as f32)
-            };
-            let measured = self.measured(measure).filter(|&at| {
-                measure == Measure::Time || self.profiles[at].named > 0.0 || self.measured(measure).count() == 1
-            });
-            let column = measured.rev().max_by(|&a, &b| {
-                (self.profiles[a].named + 4.0 * nearness(a)).total_cmp(&(self.profiles[b].named + 4.0 * nearness(b)))
-            })?;
-            let lead_in = &query[query.floor_char_boundary(bound.start().saturating_sub(16))..bound.start()];
-            let is_inclusive = follows.is_some()
-                || ["at least", "at most", "up to", "since", "=", "至少", "不超过"]
-                    .iter()
-                    .any(|it| lead_in.contains(it));
-            let is_denied = ["not ", "no more", "no less", "no fewer", "不高于", "不低于", "不少于"]
-                .iter()
-                .any(|it| lead_in.contains(it));
-            let (is_above, is_inclusive) = ((wish == Wish::Above) != is_denied, is_inclusive != is_denied);
-            // The query is in lower case, so the column tells whether its `m` is for mega.
-            let is_mega = text.ends_with('m')
-                && !self.table.columns[column].cells.iter().any(|(_, cell)| cell.text.ends_with('m'));
-            let limit = if is_mega { number(&text.to_uppercase())? } else { limit };
-            // A day stands for all of its hours.
-            let grain = |value: f64| {
-                if measure == Measure::Time && !text.contains(':') { (value / 1e6).floor() } else { value }
-            };
-            let holds = |value: f64| {
-                grain(value)
-                    .partial_cmp(&grain(limit))
-                    .is_some_and(|order| if order.is_eq() { is_inclusive } else { order.is_gt() == is_above })
-            };
-            let rows = self.values(column, measure).filter(|&(_, value)| holds(value)).map(|(row, _)| row).collect();
-            let sign = [["<", "≤"], [">", "≥"]][usize::from(is_above)][usize::from(is_inclusive)];
-            Some(Condition {
-                column,
-                said: bound.range(),
-                words: format!("{} {sign} {text}", self.table.columns[column].name),
-                rows,
-                is_certain: true,
-                is_denied: false,
-            })
-        };
-        BOUND.find_iter(query).filter_map(condition).take(4).collect()
     }
 
     pub fn measured(&self, measure: Measure) -> impl DoubleEndedIterator<Item = usize> {

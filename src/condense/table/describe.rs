@@ -15,8 +15,7 @@ use crate::{condense::Allowance, text::cues::condense::Wish};
 impl Survey<'_> {
     /// Also returns the columns that it covers whole: the constant ones that it had room for.
     pub(super) fn describe(&self, mut left: Allowance) -> (String, Vec<usize>) {
-        let table = self.table;
-        let mut line = format!("[{}{}{} rows", table.path, if table.path.is_empty() { "" } else { ": " }, table.rows);
+        let mut line = format!("[{}{} rows", self.table.place(), self.table.rows);
         if let Some((rows, conditions)) = &self.wanted.meeting {
             line += &format!(", {} match {conditions}", rows.len());
         }
@@ -53,16 +52,9 @@ impl Survey<'_> {
             let counts =
                 profile.counts.iter().sorted_by_key(|&(cell, count)| (Reverse(count), &cell.text, cell.is_string));
             let shown = |cell: &Cell| if cell.text.is_empty() { "\"\"".into() } else { written(cell).into_owned() };
-            return Some(format!(
-                "{name}: {}",
-                counts
-                    .map(|(cell, count)| format!(
-                        "{} {}{count}",
-                        shown(cell),
-                        if profile.measure.is_some() { "×" } else { "" }
-                    ))
-                    .join(", ")
-            ));
+            let times = if profile.measure.is_some() { "×" } else { "" };
+            let counts = counts.map(|(cell, count)| format!("{} {times}{count}", shown(cell)));
+            return Some(format!("{name}: {}", counts.format(", ")));
         }
         let measure = profile.measure.filter(|_| !profile.is_identifier)?;
         let values = column.cells.iter().filter_map(|(_, cell)| Some((measure.read(&cell.text)?, &*cell.text)));
@@ -79,18 +71,14 @@ impl Survey<'_> {
     fn sum(&self, at: usize) -> Option<String> {
         let (column, profile) = (&self.table.columns[at], &self.profiles[at]);
         let meeting = self.wanted.meeting.as_ref().map(|(rows, _)| rows);
-        let cells = column
+        let mut cells = column
             .cells
             .iter()
             .filter(|(row, cell)| !cell.is_blank() && meeting.is_none_or(|rows| rows.binary_search(row).is_ok()));
         let start = (profile.measure == Some(Measure::Amount) && !profile.is_identifier).then(Exact::default)?;
-        let (sum, count) = cells
-            .into_iter()
-            .try_fold((start, 0), |(sum, count), (_, cell)| Some((sum.plus(&cell.text)?, count + 1)))?;
-        Some(format!(
-            "sum of {} over {count} {}rows: {sum}",
-            column.name,
-            if meeting.is_some() { "matching " } else { "" }
-        ))
+        let (sum, count) =
+            cells.try_fold((start, 0), |(sum, count), (_, cell)| Some((sum.plus(&cell.text)?, count + 1)))?;
+        let which = if meeting.is_some() { "matching " } else { "" };
+        Some(format!("sum of {} over {count} {which}rows: {sum}", column.name))
     }
 }

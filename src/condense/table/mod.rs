@@ -1,9 +1,11 @@
 //! Chooses among the rows and columns of a table: the rows that are asked for first, in as few columns as it takes.
 
+mod bounds;
 mod conditions;
 mod data;
 mod describe;
 mod profile;
+mod standouts;
 mod value;
 mod wanted;
 mod write;
@@ -90,14 +92,11 @@ impl<'a> Survey<'a> {
         chosen.add_rows(all(), Tokens::ZERO);
         chosen.rows.sort_unstable();
         chosen.columns.sort_unstable();
+        let covered = [described, chosen.columns.clone()].concat();
+        let for_omission = Allowance { tokens: allowance.tokens.percent(15).min(OMISSION), ..allowance };
         description
-            + &self.write_rows(
-                &chosen.rows,
-                &chosen.columns,
-                &described,
-                allowance.tokens.percent(15).min(OMISSION),
-                allowance,
-            )
+            + &self.write_rows(&chosen.rows, &chosen.columns)
+            + &self.write_omission(&chosen.rows, &covered, for_omission)
     }
 
     /// Those that a row means nothing without, and the rest, best first. A constant is in the description instead.

@@ -23,8 +23,18 @@ fn quoted(text: &str, is_string: bool) -> Cow<'_, str> {
 }
 
 impl Table<'_> {
-    pub fn header(&self, columns: &[usize]) -> String {
-        columns.iter().map(|&column| quoted(&self.columns[column].name, false)).join("|")
+    /// What opens its description: where in its document it stands.
+    pub fn place(&self) -> String {
+        if self.path.is_empty() { String::new() } else { format!("{}: ", self.path) }
+    }
+
+    /// The line that names the columns, after `lead`. Empty if none has a name.
+    pub fn header(&self, lead: &str, columns: &[usize]) -> String {
+        let names = columns.iter().map(|&column| self.columns[column].name.as_str());
+        if names.clone().all(str::is_empty) {
+            return String::new();
+        }
+        format!("{lead}{}\n", names.map(|name| quoted(name, false)).format("|"))
     }
 
     pub fn line(&self, row: u32, columns: &[usize]) -> String {
@@ -43,14 +53,9 @@ impl Table<'_> {
         let (constant, varying): (Vec<_>, Vec<_>) = (0..self.columns.len()).partition(is_constant);
         let shared =
             constant.iter().map(|&at| format!("; {} = {}", self.columns[at].name, self.line(0, &[at]))).join("");
-        let mut out =
-            format!("[{}{}{} rows{shared}]\n", self.path, if self.path.is_empty() { "" } else { ": " }, self.rows);
-        if varying.iter().any(|&at| !self.columns[at].name.is_empty()) {
-            let _ = writeln!(out, "{}", self.header(&varying));
-        }
-        for (count, line) in
-            (0..self.rows).filter(|_| !varying.is_empty()).map(|row| self.line(row, &varying)).dedup_with_count()
-        {
+        let mut out = format!("[{}{} rows{shared}]\n{}", self.place(), self.rows, self.header("", &varying));
+        let lines = (0..self.rows).filter(|_| !varying.is_empty()).map(|row| self.line(row, &varying));
+        for (count, line) in lines.dedup_with_count() {
             let _ = if count > 1 { writeln!(out, "{line} [×{count}]") } else { writeln!(out, "{line}") };
             if out.len() > most_bytes {
                 return None;
@@ -76,59 +81,39 @@ impl Survey<'_> {
         format!("{}{}{}", mark(start > 0), quoted(kept, false), mark(start + kept.len() < text.len())).into()
     }
 
-    /// The rows, each behind its number if any are left out, and a last line of at most `for_omission` that counts those.
-    pub(super) fn write_rows(
-        &self,
-        rows: &[u32],
-        columns: &[usize],
-        described: &[usize],
-        for_omission: Tokens,
-        allowance: Allowance,
-    ) -> String {
-        let (table, mut out) = (self.table, String::new());
-        let omitted_rows = table.rows as usize - rows.len();
-        if !rows.is_empty() && columns.iter().any(|&at| !table.columns[at].name.is_empty()) {
-            let _ = writeln!(out, "{}{}", if omitted_rows > 0 { "#|" } else { "" }, table.header(columns));
-        }
+    /// The rows, each behind its number if any are left out.
+    pub(super) fn write_rows(&self, rows: &[u32], columns: &[usize]) -> String {
+        let is_numbered = rows.len() < self.table.rows as usize;
+        let lead = if is_numbered { "#|" } else { "" };
+        let mut out = if rows.is_empty() { String::new() } else { self.table.header(lead, columns) };
         for &row in rows {
-            let number = (omitted_rows > 0).then(|| Cow::from((row + 1).to_string()));
-            let _ = writeln!(
-                out,
-                "{}",
-                number.into_iter().chain(columns.iter().map(|&column| self.shown_cell(row, column))).format("|")
-            );
+            let number = is_numbered.then(|| Cow::from((row + 1).to_string()));
+            let cells = columns.iter().map(|&column| self.shown_cell(row, column));
+            let _ = writeln!(out, "{}", number.into_iter().chain(cells).format("|"));
         }
-        let omitted =
-            (0..table.columns.len()).filter(|at| !columns.contains(at) && !described.contains(at)).collect_vec();
-        let meeting = self
-            .wanted
-            .meeting
-            .iter()
-            .flat_map(|(meeting, _)| meeting)
-            .filter(|row| rows.binary_search(row).is_err())
-            .count();
+        out
+    }
+
+    /// The line that counts all but these rows and columns, and names as many of the columns as `left` allows.
+    pub(super) fn write_omission(&self, rows: &[u32], columns: &[usize], mut left: Allowance) -> String {
         let mut counts = Vec::new();
-        if omitted_rows > 0 {
-            counts.push(format!(
-                "{omitted_rows} rows omitted{}",
-                if meeting > 0 { format!(", {meeting} of which match") } else { String::new() }
-            ));
+        if let omitted @ 1.. = self.table.rows as usize - rows.len() {
+            let meeting = self.wanted.meeting.iter().flat_map(|(meeting, _)| meeting);
+            counts.push(match meeting.filter(|row| rows.binary_search(row).is_err()).count() {
+                0 => format!("{omitted} rows omitted"),
+                meeting => format!("{omitted} rows omitted, {meeting} of which match"),
+            });
         }
+        let omitted = self.table.columns.iter().enumerate().filter(|(at, _)| !columns.contains(at));
+        let omitted = omitted.map(|(_, column)| &column.name).collect_vec();
         if !omitted.is_empty() {
-            let mut left =
-                Allowance { tokens: for_omission - allowance.cost(&counts.concat()) - Tokens(10), ..allowance };
-            let names = omitted
-                .iter()
-                .map(|&at| &table.columns[at].name)
-                .take_while(|name| !name.is_empty() && left.spend(&format!(", {name}")))
-                .collect_vec();
+            left.tokens -= left.cost(&counts.concat()) + Tokens(10);
+            let fitting = omitted.iter().take_while(|name| !name.is_empty() && left.spend(&format!(", {name}")));
+            let names = fitting.collect_vec();
             let more = if names.len() < omitted.len() { ", …" } else { "" };
             let names = if names.is_empty() { String::new() } else { format!(": {}{more}", names.iter().format(", ")) };
             counts.push(format!("{} columns omitted{names}", omitted.len()));
         }
-        if !counts.is_empty() {
-            let _ = writeln!(out, "[{}]", counts.join("; "));
-        }
-        out
+        if counts.is_empty() { String::new() } else { format!("[{}]\n", counts.join("; ")) }
     }
 }

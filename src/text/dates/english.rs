@@ -48,12 +48,10 @@ fn calendar<'a>(before: &[Cue], cues: &'a [Cue]) -> Parsed<'a, When> {
         }
         [Shift(0), Month(_, Doubt::Verb), ..] => None,
         [Shift(shift), name, ref rest @ ..] => {
-            let unsaid = if shift < 0 {
-                Year::Previous
-            } else if shift > 0 {
-                Year::Next
-            } else {
-                Year::Current
+            let unsaid = match shift {
+                ..0 => Year::Previous,
+                0 => Year::Current,
+                1.. => Year::Next,
             };
             let (year, rest) = year(rest).unwrap_or((unsaid, rest));
             Some((time_of_year(name, year)?, rest))

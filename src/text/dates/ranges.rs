@@ -36,8 +36,8 @@ pub fn range<'a>(before: &[Cue], cues: &'a [Cue]) -> Parsed<'a, When> {
         }
     };
     let days = range.resolve(ANY_DAY)?;
-    let [from, to] = [range.from, range.to].map(|end| matches!(end.base, Base::Months { year: Year::Missing, .. }));
-    (!(from || to) || days.length() <= MOST_DAYS_WITHOUT_YEAR).then_some((range, rest))
+    let lacks_a_year = range.from.lacks_year() || range.to.lacks_year();
+    (!lacks_a_year || days.length() <= MOST_DAYS_WITHOUT_YEAR).then_some((range, rest))
 }
 
 fn ending(start: When, cues: &[Cue]) -> Parsed<'_, When> {

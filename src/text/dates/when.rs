@@ -150,7 +150,7 @@ impl From<Base> for When {
 }
 
 impl Period {
-    fn lacks_year(self) -> bool {
+    pub fn lacks_year(self) -> bool {
         matches!(self.base, Base::Months { year: Year::Missing, .. })
     }
 

@@ -10,6 +10,8 @@ const BLOCKS: &str = "address article aside blockquote br caption dd details div
                       form h1 h2 h3 h4 h5 h6 header hr li main ol p pre section summary table td th tr ul";
 /// Deeper lists are indented no further, so that the output stays linear in the input.
 const MAX_INDENT: usize = 24;
+/// Ends in a no-break space, which sets it apart from a colon of the page's own until the text is reflowed.
+const AFTER_TERM: &str = ":\u{a0}";
 
 #[derive(Default)]
 pub struct Writer<'a> {
@@ -62,7 +64,9 @@ impl<'a> Writer<'a> {
             (Some("table"), "caption") => self.end_paragraph(),
             (Some("table"), "td" | "th") => {
                 let cell = reflow(&take(&mut self.text)).replace('|', "\\|");
-                self.rows.last_mut().into_iter().for_each(|row| row.push(cell.clone()));
+                if let Some(row) = self.rows.last_mut() {
+                    row.push(cell);
+                }
             }
             (Some("pre"), "div" | "p") if !self.text.ends_with('\n') => self.text.push('\n'),
             // A definition follows its term in one paragraph.
@@ -159,9 +163,6 @@ impl<'a> Writer<'a> {
         }
     }
 }
-
-/// Ends in a no-break space, which sets it apart from a colon of the page's own until the text is reflowed.
-const AFTER_TERM: &str = ":\u{a0}";
 
 fn is_followed_by_definition(term: ElementRef) -> bool {
     term.next_siblings().find_map(ElementRef::wrap).is_some_and(|next| name(next) == "dd")
