@@ -14,6 +14,9 @@ use crate::{
     text::{Digest, ShortDigest},
 };
 
+/// One byte of LZ4 stands for at most so many.
+const MOST_COMPRESSION: usize = 255;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Record {
     /// Becomes the head of its session.
@@ -129,10 +132,30 @@ pub fn encode_blob(body: &Body) -> Vec<u8> {
 }
 
 pub fn decode_blob(bytes: &[u8]) -> Result<Arc<Body>, Error> {
-    decode(&lz4_flex::block::decompress_size_prepended(bytes).map_err(|_| damaged(bytes))?)
+    // The size is allocated before anything is read, and a damaged one can say 4 GiB.
+    let is_possible = |&(size, packed): &(usize, &[u8])| size <= packed.len() * MOST_COMPRESSION;
+    let (size, packed) =
+        lz4_flex::block::uncompressed_size(bytes).ok().filter(is_possible).ok_or_else(|| damaged(bytes))?;
+    decode(&lz4_flex::block::decompress(packed, size).map_err(|_| damaged(bytes))?)
 }
 
 /// A decoder's own message may quote what a user said, and this error is logged.
 fn damaged(bytes: &[u8]) -> Error {
     Error::Unreadable(format!("a value of {} bytes is damaged", bytes.len()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_densest_blob_is_read_and_one_that_claims_more_is_damaged() {
+        let body = Body::of_text("a".repeat(8 << 20));
+        let mut blob = encode_blob(&body);
+        assert_eq!(decode_blob(&blob).unwrap().digest(), body.digest());
+        for size in [9 << 20, u32::MAX] {
+            blob[..4].copy_from_slice(&size.to_le_bytes());
+            assert!(decode_blob(&blob).is_err(), "{size}");
+        }
+    }
 }
