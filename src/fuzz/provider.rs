@@ -11,10 +11,15 @@ use crate::{
     text::Tokens,
 };
 
+/// How many bytes of a shape one byte of JSON may become.
+const MOST_GROWTH: usize = 100;
+
 /// Whatever one format reads is written in every format, as JSON that this one reads in turn.
 pub fn provider_formats(data: &[u8]) {
     each_text(data, |json| {
         for (drafts, surround) in Format::iter().filter_map(|format| read(format, json).ok()) {
+            let kept = drafts.iter().flat_map(|draft| &draft.header.shape).map(|shape| shape.root.bytes());
+            assert!(kept.sum::<usize>() <= MOST_GROWTH * json.len(), "the request is multiplied");
             let prompt = prompt_of(drafts, json.len().is_multiple_of(2));
             for format in Format::iter() {
                 let written = format.write(&prompt, Some(&surround));
