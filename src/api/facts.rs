@@ -93,7 +93,7 @@ fn period(wire: Option<list_facts_request::Period>) -> Result<Period, Invalid> {
 }
 
 fn to_wire((standing, reference): (Standing, Reference)) -> pb::Fact {
-    let Standing { fact, is_pinned, count, ended_by, .. } = standing;
+    let Standing { fact, is_pinned, ended_by, .. } = standing;
     let Claim { text, kind, subject, attribute, value, is_lasting, .. } = fact.claim.clone();
     let origin = match fact.origin {
         Origin::Rules => pb::FactOrigin::Rules,
@@ -113,7 +113,7 @@ fn to_wire((standing, reference): (Standing, Reference)) -> pb::Fact {
         value,
         confidence: standing.confidence(),
         origin: origin.into(),
-        statement_count: count as u32,
+        statement_count: standing.count(),
         session_only: !is_lasting,
         end_time: ended_by.map(|by| time::to_wire(by.time)),
         replaced_by_fact_id: successor.map(|by| by.id.to_string()).unwrap_or_default(),

@@ -1,12 +1,13 @@
 //! Reads a profile: which statements hold now, held once, or have ended.
 
+use foldhash::HashSet;
 use itertools::Itertools;
 use jiff::Timestamp;
 
 use super::{Effect, Fact, FactId, Profile, Statement};
 use crate::session::{Revision, Transcript};
 
-/// How many statements of a fact are counted.
+/// So that a sentence repeated on every turn does not make each reading slower than the last.
 const MOST_REPEATS: usize = 20;
 
 /// A statement as it stands among the others.
@@ -14,21 +15,26 @@ const MOST_REPEATS: usize = 20;
 pub struct Standing<'a> {
     pub fact: &'a Fact,
     pub is_pinned: bool,
-    /// How often it was stated.
-    pub count: usize,
     /// What replaced, retracted or completed it.
     pub ended_by: Option<&'a Fact>,
+    view: View<'a>,
 }
 
 impl Standing<'_> {
+    /// How often it was stated.
+    pub fn count(&self) -> u32 {
+        let repeats = self.view.profile.statements_of(self.fact.id).rev().take(MOST_REPEATS);
+        repeats.filter(|fact| self.view.is_live(fact)).unique_by(|fact| fact.said).count() as u32
+    }
+
     /// Each repeat leaves less doubt.
     pub fn confidence(&self) -> f32 {
-        1.0 - (1.0 - self.fact.claim.confidence).powi(self.count.try_into().unwrap_or(i32::MAX))
+        1.0 - (1.0 - self.fact.claim.confidence).powi(self.count().cast_signed())
     }
 }
 
 /// A profile as the sessions' heads now stand.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct View<'a> {
     pub(super) profile: &'a Profile,
     pub(super) transcript: &'a Transcript,
@@ -38,7 +44,8 @@ impl<'a> View<'a> {
     /// The latest statement of each fact that was recorded after `revision` and still holds, newest first.
     pub fn since(self, revision: Revision) -> impl Iterator<Item = Standing<'a>> {
         let first = self.profile.statements.partition_point(|it| it.recorded <= revision);
-        self.newest_first(first).filter(|it| it.ended_by.is_none()).unique_by(|it| it.fact.id)
+        let mut met = HashSet::default();
+        self.newest_first(first).filter(move |it| it.ended_by.is_none() && met.insert(it.fact.id))
     }
 
     pub fn current(self) -> impl Iterator<Item = Standing<'a>> {
@@ -90,17 +97,19 @@ impl<'a> View<'a> {
         (first..self.profile.statements.len()).rev().filter_map(move |at| self.standing(at))
     }
 
+    fn is_live(self, fact: &Fact) -> bool {
+        !self.transcript.is_abandoned(fact.source)
+    }
+
     /// Nothing for a statement that was abandoned, or is no fact itself.
     fn standing(self, at: usize) -> Option<Standing<'a>> {
         let Statement { fact, ended_by, .. } = &self.profile.statements[at];
-        let is_live = |fact: &&Fact| !self.transcript.is_abandoned(fact.source);
+        let is_live = |fact: &&Fact| self.is_live(fact);
         let fact = Some(fact).filter(is_live).filter(|fact| fact.claim.effect != Effect::Completes)?;
-        // Bounded, so that a sentence repeated on every turn does not make each reading slower than the last.
-        let repeats = self.profile.statements_of(fact.id).rev().take(MOST_REPEATS).filter(is_live);
         Some(Standing {
             fact,
             is_pinned: self.profile.pins.get(&fact.id).copied().unwrap_or(fact.is_binding()),
-            count: repeats.map(|fact| fact.said).sorted_unstable().dedup().count(),
+            view: self,
             ended_by: ended_by
                 .iter()
                 .map(|&by| &self.profile.statements[by].fact)

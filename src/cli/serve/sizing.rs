@@ -5,12 +5,12 @@ use std::fs;
 use crate::api::MAX_REQUEST_BYTES;
 
 const MIB: usize = 1 << 20;
-/// The program, the tokenizer, the model, the store's own cache, and what the allocator holds for busy threads.
-const FIXED_BYTES: usize = 384 * MIB;
-/// Of a container with no limit, so much is taken.
-const UNLIMITED_BYTES: usize = FIXED_BYTES + 384 * MIB;
-/// How many times its size a request can take while it is served.
-const REQUEST_GROWTH: usize = 12;
+/// The program, the tokenizer, the model, the store's own cache, and the threads.
+const FIXED_BYTES: usize = 224 * MIB;
+/// A sidecar with no limit stays small.
+const DEFAULT_CACHE_BYTES: usize = 32 * MIB;
+/// How many times its size a request can take while it is served. JSON of small rows takes the most.
+const REQUEST_GROWTH: usize = 24;
 const LEAST_REQUEST_BYTES: usize = 4 * MIB;
 const LARGEST_AS_JSON: usize = 2 * MAX_REQUEST_BYTES + MIB;
 const CACHE_BOUNDS: (usize, usize) = (16 * MIB, 8_192 * MIB);
@@ -31,10 +31,13 @@ impl Sizing {
         let of_container = || LIMIT_FILES.iter().find_map(|file| fs::read_to_string(file).ok()?.trim().parse().ok());
         let limit =
             limit_mib.map(|mib| mib as usize * MIB).or_else(of_container).filter(|&bytes| bytes < NO_REAL_LIMIT);
-        let spare = limit.unwrap_or(UNLIMITED_BYTES).saturating_sub(FIXED_BYTES);
-        let for_cache = spare / 3;
-        let request_bytes =
-            limit.map_or(LARGEST_AS_JSON, |_| ((spare - for_cache) / REQUEST_GROWTH).max(LEAST_REQUEST_BYTES));
-        Self { cache_bytes: for_cache.clamp(CACHE_BOUNDS.0, CACHE_BOUNDS.1), request_bytes }
+        let Some(spare) = limit.map(|bytes| bytes.saturating_sub(FIXED_BYTES)) else {
+            return Self { cache_bytes: DEFAULT_CACHE_BYTES, request_bytes: LARGEST_AS_JSON };
+        };
+        let cache_bytes = (spare / 4).clamp(CACHE_BOUNDS.0, CACHE_BOUNDS.1);
+        Self {
+            cache_bytes,
+            request_bytes: (spare.saturating_sub(cache_bytes) / REQUEST_GROWTH).max(LEAST_REQUEST_BYTES),
+        }
     }
 }

@@ -51,9 +51,9 @@ fn setting(sentence: &str) -> Option<(&'static str, &str)> {
     let name = NAMING.is_match(sentence).then_some(("form of address", &NAME));
     let mut settings = [("reply language", &LANGUAGE), ("contact channel", &CHANNEL)].into_iter().chain(name);
     settings.find_map(|(attribute, shape)| {
-        let value = shape.captures(sentence)?.iter().skip(1).flatten().next()?;
-        let is_plain = !BANNING.is_match(&sentence[..value.start()]) && !CONDITIONAL.is_match(sentence);
-        is_plain.then_some((attribute, value.as_str()))
+        let value = shape.captures_iter(sentence).next()?.iter().skip(1).flatten().next()?;
+        let is_plain = !BANNING.is_match(&sentence[..value.start]) && !CONDITIONAL.is_match(sentence);
+        is_plain.then_some((attribute, &sentence[value]))
     })
 }
 

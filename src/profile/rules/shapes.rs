@@ -1,6 +1,7 @@
 //! Builds regexes from the tables of cue words.
 
 use itertools::Itertools;
+use regex_automata::meta::Regex;
 
 use crate::text::cues::instructions::*;
 
@@ -9,14 +10,22 @@ use crate::text::cues::instructions::*;
 macro_rules! shapes {
     ($(#[$doc:meta])* $visibility:vis $regex:ident: $($name:ident = $words:expr),* => $($shape:literal),+ $(,)?) => {
         $(#[$doc])*
-        $visibility static $regex: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+        $visibility static $regex: std::sync::LazyLock<regex_automata::meta::Regex> = std::sync::LazyLock::new(|| {
             $(let $name = $words;)*
-            let shapes = [$(format!($shape)),+];
-            regex::Regex::new(&format!("(?i){}", shapes.join("|"))).expect("the shapes are constant, and tested")
+            $crate::profile::rules::shapes::compile(&[$(format!($shape)),+])
         });
     };
 }
 pub(super) use shapes;
+
+/// Together the shapes' caches take about 3 MB, and are slow until they are warm. So there is a set for each core,
+/// where the default would make one for each of 8 threads.
+pub fn compile(shapes: &[String]) -> Regex {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from).min(8);
+    let regex =
+        Regex::builder().configure(Regex::config().pool_capacity(cores)).build(&format!("(?i){}", shapes.join("|")));
+    regex.expect("the shapes are constant, and tested")
+}
 
 /// A pattern for any phrase of `tables`.
 pub fn any(tables: &[Table]) -> String {
