@@ -106,7 +106,7 @@ pub struct Config {
     /// Collections that every prompt and search may draw on, separated by commas
     #[arg(long, env = "MEMCAR_COLLECTIONS", value_name = "NAMES", value_delimiter = ',')]
     collections: Vec<String>,
-    /// How much memory the users that are not being served may keep [default: by the memory limit, or else 32]
+    /// How much memory the users that are not being served may keep [default: by the memory limit, or else 64]
     #[arg(long, env = "MEMCAR_CACHE_MIB", value_name = "MIB")]
     cache_mib: Option<u32>,
 }

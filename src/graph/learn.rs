@@ -36,6 +36,18 @@ impl Edit {
     }
 }
 
+impl Reading {
+    /// `text` is what is remembered of the message.
+    pub fn of(message: &Message, text: &str) -> Self {
+        let text = text::clip(text, READ_BYTES);
+        if message.is(Role::Tool) {
+            Self { mentions: reading::ids(text), ..Self::default() }
+        } else {
+            reading::read(text)
+        }
+    }
+}
+
 impl Graph {
     /// To be called before anything is learned.
     pub fn keep_out(&mut self, deleted: ShortDigest, until: Revision) {
@@ -43,13 +55,8 @@ impl Graph {
     }
 
     /// `text` is what is remembered of the message.
-    pub fn learn(&mut self, message: &Message, text: &str) {
-        let (source, text) = (message.revision, text::clip(text, READ_BYTES));
-        let Reading { mentions, links, landmarks } = if message.is(Role::Tool) {
-            Reading { mentions: reading::ids(text), ..Reading::default() }
-        } else {
-            reading::read(text)
-        };
+    pub fn learn(&mut self, message: &Message, text: &str, reading: Reading) {
+        let (source, Reading { mentions, links, landmarks }) = (message.revision, reading);
         self.landmarks.extend(landmarks.into_iter().map(|landmark| (source, landmark)));
         let mut names = Vec::new();
         for mention in mentions {

@@ -15,6 +15,7 @@ use foldhash::HashMap;
 use jiff::Timestamp;
 pub use kind::Kind;
 pub use learn::Edit;
+pub use reading::Reading;
 pub use resolve::Resolved;
 pub use walk::{Entity, View};
 

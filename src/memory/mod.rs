@@ -17,6 +17,7 @@ mod fork;
 mod graph;
 mod history;
 mod indexing;
+mod learn;
 mod originals;
 mod prompt;
 mod read;

@@ -6,15 +6,15 @@ use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
 use tracing::Instrument;
 
-use super::{Error, align::Resent, cache::Cache};
+use super::{Error, align::Resent, cache::Cache, learn::Reading};
 use crate::{
     graph::Graph,
     journal::{self, Commit, Journal, Landing, Receipt, Record, Stamp, Tombstone, UserKey},
     models::Model,
     profile::Profile,
     prompt::{Control, Controls, Due, Epoch, Library, Recollection, Surroundings, is_section},
-    recall::{Analysed, Origin, Span, Voice},
-    session::{Bodies, Body, Header, Message, Revision, Role, SessionId, Stowed, Thread, Transcript, Unreadable},
+    recall::{Origin, Voice},
+    session::{Bodies, Body, Message, Revision, Role, SessionId, Stowed, Thread, Transcript, Unreadable},
     text::Digest,
 };
 
@@ -134,7 +134,10 @@ impl User {
             }
         }
         let newest = records.last().map(|(revision, _)| *revision).unwrap_or_default();
-        let applied = records.into_iter().try_for_each(|(revision, record)| user.apply(revision, &record));
+        let applied = std::thread::scope(|scope| {
+            let mut read = records.iter().zip(Reading::ahead(scope, &records));
+            read.try_for_each(|((revision, record), reading)| user.apply_read(*revision, record, reading))
+        });
         user.revision = newest;
         user.check_blobs().and(applied)?;
         Ok(user)
@@ -263,6 +266,10 @@ impl User {
     }
 
     pub(super) fn apply(&mut self, revision: Revision, record: &Record) -> Result<(), Error> {
+        self.apply_read(revision, record, None)
+    }
+
+    fn apply_read(&mut self, revision: Revision, record: &Record, reading: Option<Reading>) -> Result<(), Error> {
         self.revision = revision;
         self.record_bytes += weight(record);
         match record {
@@ -272,12 +279,12 @@ impl User {
                     self.resent.remove(&message.session);
                 }
                 self.transcript.push(message.clone());
-                self.learn(message)?;
+                self.learn(message, reading)?;
             }
             Record::Original(original) => {
                 self.originals.insert((original.session.clone(), original.body.digest));
                 self.transcript.keep(original.clone());
-                self.learn(original)?;
+                self.learn(original, reading)?;
             }
             Record::HeadMoved { session, head } => self.transcript.move_head(session, *head),
             Record::Control { session, control } => {
@@ -329,39 +336,6 @@ impl User {
         Ok(())
     }
 
-    fn learn(&mut self, message: &Arc<Message>) -> Result<(), Error> {
-        let Header { role, is_notification, .. } = message.header;
-        if role == Role::Tool && message.body.inline.is_none() {
-            self.backlog.push(message.clone());
-        } else if role != Role::System || is_notification {
-            let body = self.blobs.recall(message)?;
-            if !is_section(&body.text) {
-                self.index(message, voice(&message.header).analyse(&body.text));
-                self.graph.learn(message, &body.text);
-                if role != Role::Tool && !is_notification {
-                    self.profile.learn(message, &body.text, &self.transcript);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    pub(super) fn index(&mut self, message: &Message, passages: Vec<(Span, Analysed)>) {
-        let Header { role, ref name, time, importance, .. } = message.header;
-        let origin = Origin {
-            source: message.revision,
-            thread: Some(&*message.session),
-            speaker: name,
-            voice: voice(&message.header),
-            time,
-            importance,
-        };
-        match role {
-            Role::Tool => self.library.tool_data.add(Origin { thread: None, speaker: "", ..origin }, passages),
-            _ => self.library.said.add(origin, passages),
-        }
-    }
-
     /// Takes back records that were applied after `revision` and never committed.
     pub(super) fn unapply(&mut self, session: &str, revision: Revision, records: &[Record]) {
         self.record_bytes -= records.iter().map(weight).sum::<usize>();
@@ -380,15 +354,6 @@ impl RequestId {
     pub(super) fn receipt(self, session: Option<&SessionId>, message_ids: &[String]) -> Record {
         let (session, message_ids) = (session.cloned(), message_ids.to_vec());
         Record::Receipt(Receipt { request: self.id, fingerprint: self.fingerprint, session, message_ids })
-    }
-}
-
-fn voice(header: &Header) -> Voice {
-    match header.role {
-        _ if header.is_notification => Voice::Assistant,
-        Role::User | Role::System => Voice::User,
-        Role::Assistant => Voice::Assistant,
-        Role::Tool => Voice::Tool,
     }
 }
 

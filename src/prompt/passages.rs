@@ -87,8 +87,11 @@ impl Builder<'_> {
             let is_an_occasion = query.counts_occasions() || it.traits.dates.iter().any(|when| when.is_relative());
             (it.traits.gist, is_an_occasion.then(|| self.request.zone.to_datetime(it.time).date()))
         };
-        let mut newest =
-            likely.iter().map(|&(it, _)| (gist(it), it)).into_grouping_map().max_by_key(|_, it| (it.time, it.source));
+        let mut newest = HashMap::with_capacity_and_hasher(likely.len(), Default::default());
+        for &(it, _) in &likely {
+            let kept = newest.entry(gist(it)).or_insert(it);
+            *kept = std::cmp::max_by_key(*kept, it, |it| (it.time, it.source));
+        }
         for (it, _) in shown {
             newest.remove(&gist(it));
         }

@@ -8,7 +8,7 @@ const MIB: usize = 1 << 20;
 /// The program, the tokenizer, the model, the store's own cache, and the threads.
 const FIXED_BYTES: usize = 224 * MIB;
 /// A sidecar with no limit stays small.
-const DEFAULT_CACHE_BYTES: usize = 32 * MIB;
+const DEFAULT_CACHE_BYTES: usize = 64 * MIB;
 /// How many times its size a request can take while it is served. JSON of small rows takes the most.
 const REQUEST_GROWTH: usize = 24;
 const LEAST_REQUEST_BYTES: usize = 4 * MIB;

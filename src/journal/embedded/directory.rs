@@ -11,10 +11,13 @@
 use std::{
     fs::{self, File, TryLockError},
     io::{self, Write},
+    ops::RangeBounds,
     os::unix::fs::{DirBuilderExt, FileExt},
     path::{Path, PathBuf},
     time::Duration,
 };
+
+use sled::IVec;
 
 use super::keys::SYNCS;
 
@@ -55,6 +58,12 @@ pub struct Store {
 impl Store {
     pub fn syncs(&self) -> sled::Result<u64> {
         Ok(self.db.get(SYNCS)?.map_or(0, |bytes| count_in(&bytes)))
+    }
+
+    /// sled evicts pages only after every 16,000 visits or so, and a scan visits each page once. A lookup of every key
+    /// brings that about eight times sooner.
+    pub fn scan<K: AsRef<[u8]>>(&self, keys: impl RangeBounds<K>) -> impl Iterator<Item = sled::Result<(IVec, IVec)>> {
+        self.db.range(keys).map(|entry| entry.and_then(|entry| self.db.contains_key(&entry.0).map(|_| entry)))
     }
 
     pub fn sync(&self) -> sled::Result<()> {

@@ -88,7 +88,9 @@ pub fn chunks(prefix: Vec<u8>, value: &[u8]) -> impl Iterator<Item = Change> {
 }
 
 /// Joins the chunks of each value, and gives it with the prefix of their keys.
-pub fn joined(chunks: sled::Iter) -> impl Iterator<Item = sled::Result<(IVec, Vec<u8>)>> {
+pub fn joined(
+    chunks: impl Iterator<Item = sled::Result<(IVec, IVec)>>,
+) -> impl Iterator<Item = sled::Result<(IVec, Vec<u8>)>> {
     let prefix = |key: &IVec| key.subslice(0, key.len().saturating_sub(size_of::<u32>()));
     chunks.peekable().batching(move |chunks| {
         Some(chunks.next()?.map(|(key, first)| {

@@ -112,7 +112,7 @@ impl Journal for Embedded {
             let (prefix, bytes) = joined.map_err(unreadable)?;
             Ok((keys::revision_in(&prefix), record::decode(&bytes)?))
         };
-        keys::joined(store.db.range(Keys::of(user).records_after(after))).map(decode).collect()
+        keys::joined(store.scan(Keys::of(user).records_after(after))).map(decode).collect()
     }
 
     fn next_user(&self, after: Option<&UserKey>) -> Result<Option<UserKey>, Error> {
@@ -121,7 +121,7 @@ impl Journal for Embedded {
     }
 
     fn blob(&self, user: &UserKey, digest: Digest) -> Result<Arc<Body>, Error> {
-        let found = keys::joined(self.store.read().db.scan_prefix(Keys::of(user).blob(digest))).next();
+        let found = keys::joined(self.store.read().scan(keys::under(Keys::of(user).blob(digest)))).next();
         record::decode_blob(&found.ok_or_else(|| Error::Unreadable("a blob is missing".into()))?.map_err(unreadable)?.1)
     }
 
@@ -150,7 +150,7 @@ impl Journal for Embedded {
             Some(StoredVector { source, span, bytes: value.strip_prefix(&model.to_be_bytes())?.to_vec() })
         };
         let keys = Keys::of(user);
-        keys::joined(self.store.read().db.range(keys.vectors_of(after.next())..keys.vectors_of(Revision(u64::MAX))))
+        keys::joined(self.store.read().scan(keys.vectors_of(after.next())..keys.vectors_of(Revision(u64::MAX))))
             .filter_map_ok(of_model)
             .try_collect()
             .map_err(unreadable)

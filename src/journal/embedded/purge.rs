@@ -23,7 +23,7 @@ impl Purge {
     /// Returns whether everything has been copied.
     pub fn copy_slice(&mut self, source: &Store) -> sled::Result<bool> {
         let mut bytes = 0;
-        for entry in source.db.range((self.copied.clone(), Bound::Unbounded)) {
+        for entry in source.scan((self.copied.clone(), Bound::Unbounded)) {
             let (key, value) = entry?;
             bytes += key.len() + value.len();
             // The target gets this mark only from an erasure made during the copy, which needs a purge of its own.

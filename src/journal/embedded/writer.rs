@@ -194,21 +194,21 @@ impl Worker {
     fn commit(&mut self, group: impl Iterator<Item = Job>) -> sled::Result<()> {
         let store = self.store.read();
         let mut free = self.directory.free_bytes()?;
-        let mut waiting = Vec::new();
+        let (mut writes, mut waiting) = (Vec::new(), Vec::new());
         for job in group {
-            let (write, answer) = match job {
-                Job::Write(write, answer) => (write, answer),
-                Job::Purge(answer) => {
-                    self.awaiting_next_purge.push(answer);
-                    continue;
-                }
-            };
-            let outcome = self.apply(&store, &write, &mut free)?;
-            if outcome.is_ok() && write.sync {
-                waiting.push(answer);
-            } else {
-                answer(outcome);
+            match job {
+                Job::Purge(answer) => self.awaiting_next_purge.push(answer),
+                Job::Write(write, answer) => match self.admit(&store, &write, &mut free)? {
+                    Ok(()) => writes.push((write, answer)),
+                    refusal => answer(refusal),
+                },
             }
+        }
+        for store in self.stores(&store) {
+            apply(store, writes.iter().map(|(write, _)| &write.changes[..]))?;
+        }
+        for (write, answer) in writes {
+            if write.sync { waiting.push(answer) } else { answer(Ok(())) }
         }
         if !waiting.is_empty() {
             let syncs = store.syncs()? + 1;
@@ -228,7 +228,7 @@ impl Worker {
     }
 
     /// The outer error is sled's and fatal. The inner one refuses this write alone.
-    fn apply(&self, store: &Store, write: &Write, free: &mut u64) -> sled::Result<Result<(), Error>> {
+    fn admit(&self, store: &Store, write: &Write, free: &mut u64) -> sled::Result<Result<(), Error>> {
         let bytes: usize =
             write.changes.iter().map(|(key, value)| key.len() + value.as_ref().map_or(0, |it| it.len())).sum();
         let size = bytes as u64 * WRITE_AMPLIFICATION;
@@ -245,16 +245,6 @@ impl Worker {
             && store.db.range(keys).next().transpose()?.is_some()
         {
             return Ok(Err(Error::Conflict));
-        }
-        for store in self.stores(store) {
-            let mut batch = sled::Batch::default();
-            for (key, value) in &write.changes {
-                match value {
-                    Some(value) => batch.insert(key, value),
-                    None => batch.remove(key),
-                }
-            }
-            store.db.apply_batch(batch)?;
         }
         Ok(Ok(()))
     }
@@ -284,6 +274,25 @@ impl Worker {
         tracing::info!("purged erased data from the data directory");
         Ok(())
     }
+}
+
+/// Each write is atomic. sled writes its log out before and after every batch, so they share one, and a lone insert
+/// needs none. Their order does not matter, since a user's next write waits for the last.
+fn apply<'a>(store: &Store, writes: impl Iterator<Item = &'a [Change]>) -> sled::Result<()> {
+    let mut batch = None::<sled::Batch>;
+    for changes in writes {
+        if let [(key, Some(value))] = changes {
+            store.db.insert(key, value)?;
+            continue;
+        }
+        for (key, value) in changes {
+            match value {
+                Some(value) => batch.get_or_insert_default().insert(key, value),
+                None => batch.get_or_insert_default().remove(key),
+            }
+        }
+    }
+    batch.map_or(Ok(()), |batch| store.db.apply_batch(batch))
 }
 
 fn answer_all(waiting: &mut Vec<Answer>, outcome: Result<(), Error>) {
