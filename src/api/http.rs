@@ -6,7 +6,7 @@ use std::sync::Arc;
 use axum::{
     body::{Body, Bytes, to_bytes},
     extract::{Request, State},
-    http::{HeaderMap, HeaderValue, Method, StatusCode, Version, header},
+    http::{HeaderMap, HeaderValue, Method, StatusCode, Version, header, request::Parts},
     middleware::Next,
     response::{IntoResponse, Response},
 };
@@ -22,6 +22,7 @@ use super::{
     call::weighty,
     inspector, item_limit,
     origin::Hosts,
+    request_memory::Share,
     status::{request_too_large, status},
 };
 use crate::{formats::without_lone_surrogates, telemetry::code_name, text::clip};
@@ -56,7 +57,7 @@ impl Gateway {
         let (head, body) = request.into_parts();
         let framed = whole(body, FRAME_HEADER + MAX_REQUEST_BYTES).await?;
         let wire = framed.get(FRAME_HEADER..).unwrap_or_default();
-        weighty(wire.len(), || item_limit::check_protobuf(&method.input(), wire))?;
+        weighty(wire.len(), || item_limit::check_protobuf(&method.input(), wire, share(&head)))?;
         Ok(next.run(Request::from_parts(head, framed.into())).await)
     }
 
@@ -77,7 +78,7 @@ impl Gateway {
             ));
         }
         let json = whole(body, MAX_JSON_BYTES).await?;
-        let framed = weighty(json.len(), || framed(&method, &json))?;
+        let framed = weighty(json.len(), || framed(&method, &json, share(&head)))?;
         head.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
         head.headers.remove(header::CONTENT_LENGTH);
 
@@ -101,6 +102,11 @@ impl Gateway {
     }
 }
 
+/// A health check has none.
+fn share(head: &Parts) -> Option<&Share> {
+    head.extensions.get::<Arc<Share>>().map(AsRef::as_ref)
+}
+
 async fn whole(body: Body, most: usize) -> Result<Bytes, Status> {
     to_bytes(body, most)
         .await
@@ -112,8 +118,8 @@ fn media_type(headers: &HeaderMap) -> &str {
     value.and_then(|value| value.split(';').next()).unwrap_or_default().trim()
 }
 
-fn framed(method: &MethodDescriptor, json: &[u8]) -> Result<Vec<u8>, Status> {
-    item_limit::check_json(json)?;
+fn framed(method: &MethodDescriptor, json: &[u8], share: Option<&Share>) -> Result<Vec<u8>, Status> {
+    item_limit::check_json(json, share)?;
     let invalid = |problem: String| status(Code::InvalidArgument, "INVALID_FIELD", problem);
     let json = str::from_utf8(json).map_err(|error| invalid(format!("the body is not UTF-8: {error}")))?;
     let json = without_lone_surrogates(json.trim_start_matches('\u{feff}').trim_ascii());

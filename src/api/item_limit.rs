@@ -7,16 +7,18 @@ use prost::{
 use prost_reflect::MessageDescriptor;
 use tonic::Status;
 
-use super::status::too_large;
+use super::{request_memory::Share, status::too_large};
 
 /// What a message and any other value take once decoded, beside their text.
 const MESSAGE_BYTES: usize = 320;
 const VALUE_BYTES: usize = 32;
 /// Room for the most messages that a request may hold, each with a time and all its fields.
 const MOST_BYTES: usize = 128 << 20;
+/// So much weight takes the memory that is set aside for one byte of a request, until it is served.
+const WEIGHT_PER_WIRE_BYTE: usize = 4;
 
-pub fn check_protobuf(kind: &MessageDescriptor, wire: &[u8]) -> Result<(), Status> {
-    check(wire, || {
+pub fn check_protobuf(kind: &MessageDescriptor, wire: &[u8], share: Option<&Share>) -> Result<(), Status> {
+    check(wire, share, || {
         let mut weight = 0;
         // What is malformed is weighed as far as the decoder will get, which then says why.
         let _ = weigh(kind, wire, &mut weight);
@@ -24,8 +26,8 @@ pub fn check_protobuf(kind: &MessageDescriptor, wire: &[u8]) -> Result<(), Statu
     })
 }
 
-pub fn check_json(json: &[u8]) -> Result<(), Status> {
-    check(json, || {
+pub fn check_json(json: &[u8], share: Option<&Share>) -> Result<(), Status> {
+    check(json, share, || {
         let (mut weight, mut is_quoted, mut bytes) = (0, false, json.iter());
         while let Some(byte) = bytes.next() {
             match (byte, is_quoted) {
@@ -40,9 +42,12 @@ pub fn check_json(json: &[u8]) -> Result<(), Status> {
     })
 }
 
-fn check(request: &[u8], weight: impl FnOnce() -> usize) -> Result<(), Status> {
-    let is_light = request.len() * MESSAGE_BYTES <= MOST_BYTES || weight() <= MOST_BYTES;
-    is_light.then_some(()).ok_or_else(|| too_large("the request holds too many items; send fewer at once"))
+fn check(request: &[u8], share: Option<&Share>, weigh: impl FnOnce() -> usize) -> Result<(), Status> {
+    let weight = if request.len() * MESSAGE_BYTES <= MOST_BYTES { 0 } else { weigh() };
+    if weight > MOST_BYTES {
+        return Err(too_large("the request holds too many items; send fewer at once"));
+    }
+    share.map_or(Ok(()), |share| share.grow_to(weight / WEIGHT_PER_WIRE_BYTE))
 }
 
 /// No message of the API holds its own kind, so this goes only a few levels deep.

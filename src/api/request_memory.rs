@@ -45,9 +45,15 @@ impl Share {
         Body::from_stream(body.into_data_stream().timeout(LONGEST_SILENCE).map(move |chunk| {
             let chunk = chunk.map_err(|_| Status::unavailable("the rest of the request did not come"))?;
             let chunk = chunk.map_err(|error| Status::from_error(error.into_inner()))?;
-            self.take(chunk.len()).inspect_err(|refusal| metrics::turned_away(refusal.code()))?;
+            self.take(chunk.len())?;
             Ok::<_, Status>(chunk)
         }))
+    }
+
+    /// Takes the room for a request of so many bytes, or else all there is, so that this one runs alone.
+    pub fn grow_to(&self, bytes: usize) -> Result<(), Status> {
+        let held = self.held.lock().as_ref().map_or(0, OwnedSemaphorePermit::num_permits);
+        self.take(bytes.min(self.memory.bytes).saturating_sub(held))
     }
 
     /// Gives back all but the room for so many bytes.
@@ -57,6 +63,10 @@ impl Share {
     }
 
     fn take(&self, bytes: usize) -> Result<(), Status> {
+        self.try_take(bytes).inspect_err(|refusal| metrics::turned_away(refusal.code()))
+    }
+
+    fn try_take(&self, bytes: usize) -> Result<(), Status> {
         let (cost, mut held) = (self.cost(bytes), self.held.lock());
         if held.as_ref().map_or(0, OwnedSemaphorePermit::num_permits) + cost > self.memory.bytes {
             let what = if self.is_import { "a user of the export" } else { "the request" };

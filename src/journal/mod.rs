@@ -31,6 +31,10 @@ impl UserKey {
     pub fn shared_shelf(&self) -> Self {
         Self { tenant: self.tenant.clone(), user: String::new() }
     }
+
+    pub fn is_shelf(&self) -> bool {
+        self.user.is_empty()
+    }
 }
 
 #[derive(Debug)]

@@ -3,7 +3,7 @@
 use std::{
     ops::Deref,
     sync::{
-        Arc,
+        Arc, Weak,
         atomic::{AtomicUsize, Ordering::Relaxed},
     },
     time::{Duration, Instant},
@@ -36,12 +36,21 @@ pub struct Cache {
     slots: Mutex<LruCache<UserKey, Arc<Slot>>>,
     bytes: AtomicUsize,
     limit: usize,
+    /// The latest user, and the latest shared shelf, to take over half the limit. They do not count against it, or
+    /// they and all the others would push each other out with every request.
+    outsized: Mutex<[Weak<Slot>; 2]>,
     large_load: Mutex<()>,
 }
 
 impl Cache {
     pub fn new(limit: usize) -> Self {
-        Self { slots: Mutex::new(LruCache::unbounded()), bytes: AtomicUsize::new(0), limit, large_load: Mutex::new(()) }
+        Self {
+            slots: Mutex::new(LruCache::unbounded()),
+            bytes: AtomicUsize::new(0),
+            limit,
+            outsized: Mutex::default(),
+            large_load: Mutex::new(()),
+        }
     }
 
     /// Large users are loaded one by one, so that each can push out others before the next comes. It blocks.
@@ -81,16 +90,16 @@ impl Cache {
         metrics::cache(self.bytes.load(Relaxed));
     }
 
+    fn is_overfull(&self) -> bool {
+        let beside = || self.outsized.lock().iter().filter_map(Weak::upgrade).map(|it| it.bytes.load(Relaxed)).sum();
+        self.bytes.load(Relaxed).checked_sub(self.limit).is_some_and(|excess| excess > beside())
+    }
+
     /// Drops the least recently used until the rest fit. A leased user stays, so that no user ever has two locks.
-    /// So do the latest two, a user and a shared shelf, which if large would otherwise be loaded for every request.
     fn evict(&self) {
-        while self.bytes.load(Relaxed) > self.limit {
+        while self.is_overfull() {
             let mut slots = self.slots.lock();
-            let idle = slots
-                .iter()
-                .skip(if self.limit > 0 { 2 } else { 0 })
-                .rfind(|(_, slot)| Arc::strong_count(slot) == 1)
-                .map(|(key, _)| key.clone());
+            let idle = slots.iter().rfind(|(_, slot)| Arc::strong_count(slot) == 1).map(|(key, _)| key.clone());
             let Some(slot) = idle.and_then(|key| slots.pop(&key)) else { return };
             self.bytes.fetch_sub(SLOT_BYTES + slot.bytes.load(Relaxed), Relaxed);
             // Freeing a large history takes a while, and needs no lock.
@@ -125,7 +134,10 @@ impl Lease {
     }
 
     pub fn weigh(&self, bytes: usize) {
-        let total = &self.evict.0.bytes;
+        let Cache { bytes: total, limit, outsized, .. } = &*self.evict.0;
+        if *limit > 0 && bytes > limit / 2 {
+            outsized.lock()[usize::from(self.key.is_shelf())] = Arc::downgrade(&self.slot);
+        }
         total.fetch_add(bytes, Relaxed);
         total.fetch_sub(self.slot.bytes.swap(bytes, Relaxed), Relaxed);
     }

@@ -189,7 +189,7 @@ impl Memory {
     /// the journal's write and the change in memory.
     async fn at_a_place<T>(&self, key: &UserKey, work: impl FnOnce() -> T) -> T {
         // A shelf needs none, since those who have a place may be waiting for its lock.
-        let _place = if key.user.is_empty() { None } else { self.places.acquire().await.ok() };
+        let _place = if key.is_shelf() { None } else { self.places.acquire().await.ok() };
         block_in_place(work)
     }
 
