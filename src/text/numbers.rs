@@ -14,6 +14,8 @@ use super::{
 
 /// More digits than a float holds exactly make an id.
 const MAX_DIGITS: usize = 15;
+/// No number has more words, and working out its value is quadratic in them.
+const MAX_PARTS: usize = 40;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Number {
@@ -42,7 +44,8 @@ pub fn numbers(text: &str) -> Vec<Number> {
     for word in WORD.find_iter(&text) {
         let (word, part, start) = (word.as_str(), part_of(word.as_str()), word.start());
         let is_joiner = word == "and" && matches!(parts.last(), Some(Part::Scale(_)));
-        if !is_joiner && !part.zip(parts.last()).is_some_and(|(next, last)| continues(*last, next)) {
+        let goes_on = is_joiner || part.zip(parts.last()).is_some_and(|(next, last)| continues(*last, next));
+        if !goes_on || parts.len() == MAX_PARTS {
             finish(&mut parts, &text[end..], &mut found);
         }
         match part {
@@ -153,6 +156,13 @@ mod tests {
     fn ids_stay_whole_and_dates_fall_into_fields() {
         assert_eq!(certain("UA902, 4f3a9c, 12345678901234567891"), ["ua902", "4f3a9c", "12345678901234567891"]);
         assert_eq!(certain("2024-05-03 at 7:00, 100，200"), ["2024", "5", "3", "7", "100", "200"]);
+    }
+
+    #[test]
+    fn an_endless_run_of_number_words_is_read_in_bounded_pieces() {
+        for word in ["十", "万", "hundred ", "thousand and ", "三百"] {
+            assert!(numbers(&word.repeat(10 * MAX_PARTS)).len() >= 10, "{word}");
+        }
     }
 
     #[test]
