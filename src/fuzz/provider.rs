@@ -13,6 +13,8 @@ use crate::{
 
 /// How many bytes of a shape one byte of JSON may become.
 const MOST_GROWTH: usize = 100;
+/// In a longer request, messages that were joined into one turn may be over the limit for one message.
+const REREAD_BYTES: usize = 32 << 10;
 
 /// Whatever one format reads is written in every format, as JSON that this one reads in turn.
 pub fn provider_formats(data: &[u8]) {
@@ -23,7 +25,9 @@ pub fn provider_formats(data: &[u8]) {
             let prompt = prompt_of(drafts, json.len().is_multiple_of(2));
             for format in Format::iter() {
                 let written = format.write(&prompt, Some(&surround));
-                if let Err(error) = read(format, &written) {
+                if written.len() > REREAD_BYTES {
+                    serde_json::from_str::<serde::de::IgnoredAny>(&written).expect("what is written is JSON");
+                } else if let Err(error) = read(format, &written) {
                     panic!("{format:?} refuses what it wrote: {error}: {written}");
                 }
             }
