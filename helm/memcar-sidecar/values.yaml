@@ -69,7 +69,7 @@ llm:
 # More variables, as in a container: other MEMCAR_* settings, and OTEL_*.
 env: []
 
-# docs/kubernetes.md has the measurements. The cache sizes itself to the memory limit.
+# docs/figures.md has the measurements. The cache sizes itself to the memory limit.
 resources:
   requests: {cpu: 100m, memory: 256Mi}
   limits: {memory: 1Gi}

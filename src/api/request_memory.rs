@@ -13,8 +13,8 @@ use crate::telemetry::metrics;
 
 /// A caller that stalls must not keep its place.
 pub const LONGEST_SILENCE: Duration = Duration::from_secs(30);
-/// A byte of an import takes about a third of the memory that a byte of any other request does.
-const IMPORT_DISCOUNT: usize = 3;
+/// A byte of an import takes about a sixth of the memory that a byte of any other request can.
+const IMPORT_DISCOUNT: usize = 6;
 
 #[derive(Clone)]
 pub struct RequestMemory {

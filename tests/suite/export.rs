@@ -119,16 +119,16 @@ async fn the_memory_limit_holds_for_each_user_of_an_import_and_not_for_all_toget
     let store = async |user_id: &str, mib: usize| {
         source.chat(user_id, "monday").append([user("Look.").part(PartKind::Image, vec![0; mib << 20])]).await;
     };
-    // The smallest limit leaves 12 MiB for a user, and base64 adds a third.
+    // The smallest limit leaves 24 MiB for a user, and base64 adds a third.
     for user_id in ["a", "b", "c", "d"] {
-        store(user_id, 4).await;
+        store(user_id, 8).await;
     }
     assert_eq!(import(&small, &source.export().await, None).await.unwrap(), (4, 0));
 
-    store("e", 10).await;
+    store("e", 20).await;
     let message =
         import(&small, &source.export().await, None).await.refused(Code::ResourceExhausted, "REQUEST_TOO_LARGE");
-    assert!(message.contains("12 MiB") && message.contains("--memory-mib"), "{message}");
+    assert!(message.contains("24 MiB") && message.contains("--memory-mib"), "{message}");
 
     let piece = ImportMemoryRequest { data: vec![b'\n'; 33 << 20], scope: None };
     source

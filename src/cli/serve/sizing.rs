@@ -6,11 +6,12 @@ use crate::api::MAX_REQUEST_BYTES;
 
 const MIB: usize = 1 << 20;
 /// The program, the tokenizer, the model, the store's own cache, and the threads.
-const FIXED_BYTES: usize = 224 * MIB;
+const FIXED_BYTES: usize = 192 * MIB;
 /// A sidecar with no limit stays small.
 const DEFAULT_CACHE_BYTES: usize = 64 * MIB;
-/// How many times its size a request can take while it is served. JSON of small rows takes the most.
-const REQUEST_GROWTH: usize = 24;
+/// How many times its size a request can take: up to 29 while it is served, as JSON of small rows does, and then up
+/// to 9 in a user who stays beside the cache.
+const REQUEST_GROWTH: usize = 38;
 const LEAST_REQUEST_BYTES: usize = 4 * MIB;
 const LARGEST_AS_JSON: usize = 2 * MAX_REQUEST_BYTES + MIB;
 const CACHE_BOUNDS: (usize, usize) = (16 * MIB, 8_192 * MIB);

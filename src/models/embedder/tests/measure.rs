@@ -1,5 +1,4 @@
-//! The measurements that `docs/embeddings.md` describes. The model is the one that the `MEMCAR_*` variables name, and `TEXTS` names a
-//! file with one text a line.
+//! Measures the model that the `MEMCAR_*` variables name. `TEXTS` names a file with one text a line.
 
 use std::{
     collections::HashSet,
