@@ -152,8 +152,10 @@ impl<'a> Object<'a> {
         self.node()
     }
 
+    /// Keeps only these fields, each once.
     pub fn retain(&mut self, keys: &[&str]) {
-        self.fields.retain(|(own, ..)| keys.contains(&own.as_str()));
+        let mut wanted = keys.to_vec();
+        self.fields.retain(|(own, json, _)| *json != "null" && wanted.extract_if(.., |key| key == own).count() > 0);
     }
 
     pub fn fields(&self) -> impl Iterator<Item = (&str, &'a str)> {
