@@ -9,6 +9,7 @@ import sdk_types
 from conversation import Conversation
 from dialects import ANTHROPIC, CHAT, DIALECTS, GEMINI, PNG, RESPONSES, SYSTEM, Call, Dialect
 from rules import Json, blocks, signature
+from random_user import run_command
 from sidecar import RpcError, Sidecar
 
 NUMBERS = '{"z": 123456789012345678901234567890, "a": 1.10, "m": 1E400}'
@@ -132,10 +133,13 @@ def test_a_bad_field_is_named_by_its_path(memcar: Sidecar, own: Dialect, bad: Js
     assert f"provider_messages.json{path}" in message
 
 
-def test_a_turn_that_would_grow_many_times_over_is_refused(memcar: Sidecar) -> None:
+def test_a_turns_other_fields_are_stored_once_however_many_results_it_has(memcar: Sidecar) -> None:
     results = [{"type": "tool_result", "tool_use_id": f"call_{number}"} for number in range(1000)]
     turn = {"role": "user", "x_vendor": "a" * 100_000, "content": results}
-    assert "content has too many items" in refusal(Conversation(memcar, ANTHROPIC), turn)
+    scope = {"user_id": "many results", "session_id": "monday"}
+    messages = {"format": "FORMAT_ANTHROPIC", "json": json.dumps([turn])}
+    assert memcar.call("AppendMessages", scope=scope, provider_messages=messages)["stored_count"] == 1000
+    assert run_command("export", "--address", memcar.address).count("a" * 100_000) == 1
 
 
 @pytest.mark.parametrize(("named", "real"), [(a, b) for a in DIALECTS for b in DIALECTS if a is not b])
