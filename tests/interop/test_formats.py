@@ -8,8 +8,8 @@ import pytest
 import sdk_types
 from conversation import Conversation
 from dialects import ANTHROPIC, CHAT, DIALECTS, GEMINI, PNG, RESPONSES, SYSTEM, Call, Dialect
-from rules import Json, blocks, signature
 from random_user import run_command
+from rules import Json, blocks, signature
 from sidecar import RpcError, Sidecar
 
 NUMBERS = '{"z": 123456789012345678901234567890, "a": 1.10, "m": 1E400}'
@@ -139,7 +139,7 @@ def test_a_turns_other_fields_are_stored_once_however_many_results_it_has(memcar
     scope = {"user_id": "many results", "session_id": "monday"}
     messages = {"format": "FORMAT_ANTHROPIC", "json": json.dumps([turn])}
     assert memcar.call("AppendMessages", scope=scope, provider_messages=messages)["stored_count"] == 1000
-    assert run_command("export", "--address", memcar.address).count("a" * 100_000) == 1
+    assert run_command("export", "--address", memcar.address).count(b"a" * 100_000) == 1
 
 
 @pytest.mark.parametrize(("named", "real"), [(a, b) for a in DIALECTS for b in DIALECTS if a is not b])
