@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
+use jiff::Timestamp;
 
 use super::{Error, RequestId, User, align::likeness, user::thread_key};
 use crate::{
@@ -191,8 +192,8 @@ impl User {
         loss
     }
 
-    /// For each lost message, the one that takes its place as a parent. And the heads, which a replay without those
-    /// messages might not arrive at.
+    /// For each lost message, the one that takes its place as a parent. And the heads and states, which a replay
+    /// without those messages might not arrive at.
     fn splice(&self, loss: &Loss) -> (Vec<(Revision, Option<Revision>)>, Vec<Record>) {
         let mut heirs = HashMap::<Revision, Option<Revision>>::default();
         let heir_of =
@@ -200,12 +201,17 @@ impl User {
         for message in loss.messages.values().flat_map(|lost| self.transcript.resolve(lost)) {
             heirs.insert(message.revision, heir_of(&heirs, message.parent));
         }
-        let head = |&session: &&SessionId| Record::HeadMoved {
-            session: session.clone(),
-            head: heir_of(&heirs, self.transcript.head(session)),
-        };
-        let heads = loss.messages.keys().sorted().map(head).collect();
-        (heirs.into_iter().sorted().collect(), heads)
+        let mut kept = Vec::new();
+        for &session in loss.messages.keys().sorted() {
+            let head = heir_of(&heirs, self.transcript.head(session));
+            kept.push(Record::HeadMoved { session: session.clone(), head });
+            // A state that was set after a lost message passes to its heir, even if a rollback had undone it.
+            if self.controls(session).states().any(|(after, _)| after.is_some_and(|it| heirs.contains_key(&it))) {
+                let control = Control::State { head, slots: self.state(session), time: Timestamp::now() };
+                kept.push(Record::Control { session: session.clone(), control });
+            }
+        }
+        (heirs.into_iter().sorted().collect(), kept)
     }
 
     fn identities(&self, records: &[&(Revision, Record)]) -> Vec<Digest> {

@@ -65,7 +65,7 @@ class Memory:
     def fork(self, name: str, last: str, new: str) -> None:
         source = self.session(name)
         messages = {id: source.messages[id] for id in source.branch(last)}
-        changes = [change for change in source.changes if change[0] in ["", *messages]]
+        changes = [change for id in ["", *messages] for change in source.changes if change[0] == id]
         self.sessions[new] = Session(messages, last, changes, dict(source.merged))
         for (session, output), earlier in list(self.originals.items()):
             if session == name and last not in earlier:
@@ -82,6 +82,7 @@ class Memory:
 
     def delete_message(self, name: str, id: str) -> None:
         session = self.session(name)
+        state, has_changes = session.state(), any(at == id for at, _ in session.changes)
         parent = session.messages.pop(id).parent
         for other, said in session.messages.items():
             if said.parent == id:
@@ -89,6 +90,8 @@ class Memory:
         session.changes = [(parent if at == id else at, slots) for at, slots in session.changes]
         if session.head == id:
             session.head = parent
+        if has_changes:
+            session.changes.append((session.head, state))
 
     def delete_session(self, name: str) -> None:
         self.sessions.pop(name, None)

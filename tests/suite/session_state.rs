@@ -82,3 +82,24 @@ async fn a_state_past_its_limit_is_refused_whole() {
     update(&chat, &[(" ", "nameless", true)], &[]).await.invalid("slots");
     assert_eq!(values(&chat).await, ["Oslo"]);
 }
+
+#[tokio::test]
+async fn deleting_a_message_leaves_the_state_as_it_is_wherever_the_head_stands() {
+    let pod = Pod::start().await;
+    for (head, deleted) in itertools::iproduct!(["one", "two", "three"], ["one", "two", "three"]) {
+        let chat = pod.chat("user", &format!("at {head} without {deleted}"));
+        for id in ["one", "two", "three"] {
+            chat.append([user("Go on.").id(id)]).await;
+            update(&chat, &[("step", id, false)], &[]).await.unwrap();
+        }
+        chat.roll_back(Target::MessageId("two".into())).await.unwrap();
+        update(&chat, &[("step", "two again", false)], &[]).await.unwrap();
+        chat.roll_back(Target::MessageId(head.into())).await.unwrap();
+
+        let before = values(&chat).await;
+        let request =
+            DeleteMessagesRequest { scope: chat.scope(), message_ids: vec![deleted.into()], ..Default::default() };
+        chat.client().delete_messages(request).await.unwrap();
+        assert_eq!(values(&chat).await, before, "at {head} without {deleted}");
+    }
+}
