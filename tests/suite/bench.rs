@@ -1,6 +1,6 @@
 //! `memcar bench` covers the whole API.
 
-use crate::pod::memcar;
+use crate::pod::*;
 
 #[test]
 fn every_rpc_gets_a_row_beside_the_floor() {
@@ -17,4 +17,12 @@ fn every_rpc_gets_a_row_beside_the_floor() {
     {
         assert!(table.contains(&label), "no row for {label}:\n{table}");
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_store_of_many_users_gets_its_vectors_from_no_real_model() {
+    let broken = MockEndpoint::start(Mood::Failing(500)).await;
+    let flags = "bench --messages 2 --only none --languages en --users 2 --calls 2 -- --embedder";
+    let output = memcar().args(flags.split(' ')).arg(&broken.url).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }

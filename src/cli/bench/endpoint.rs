@@ -18,8 +18,8 @@ struct Request {
 /// Returns its URL.
 pub async fn start() -> anyhow::Result<String> {
     let listener = TcpListener::bind("127.0.0.1:0").await?;
-    let url = format!("http://{}", listener.local_addr()?);
-    tokio::spawn(axum::serve(listener, Router::new().route("/embeddings", post(answer))).into_future());
+    let url = format!("http://{}/v1", listener.local_addr()?);
+    tokio::spawn(axum::serve(listener, Router::new().route("/v1/embeddings", post(answer))).into_future());
     Ok(url)
 }
 

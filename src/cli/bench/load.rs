@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use anyhow::bail;
 use serde_json::{Value, json};
 use tokio::task::JoinSet;
 
@@ -59,6 +60,10 @@ impl Load<'_> {
             self.user(number).fill(&self.server.caller, USER_MESSAGES).await?;
         }
         self.mover().fill(&self.server.caller, IMPORTED_MESSAGES).await?;
+        let status = self.server.caller.grpc("GetStatus", json!({})).await?.responses;
+        if let Some(problem) = status.first().and_then(|it| it["embedder_problem"].as_str()) {
+            bail!("the store was filled without vectors: {problem}");
+        }
         self.server.print_size("filled")?;
         self.server.restart().await.map(drop)
     }
