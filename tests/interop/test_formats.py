@@ -135,11 +135,11 @@ def test_a_bad_field_is_named_by_its_path(memcar: Sidecar, own: Dialect, bad: Js
 
 def test_a_turns_other_fields_are_stored_once_however_many_results_it_has(memcar: Sidecar) -> None:
     results = [{"type": "tool_result", "tool_use_id": f"call_{number}"} for number in range(1000)]
-    turn = {"role": "user", "x_vendor": "a" * 100_000, "content": results}
+    turn = {"role": "user", "x_vendor": "kept once " * 10_000, "content": results}
     scope = {"user_id": "many results", "session_id": "monday"}
     messages = {"format": "FORMAT_ANTHROPIC", "json": json.dumps([turn])}
     assert memcar.call("AppendMessages", scope=scope, provider_messages=messages)["stored_count"] == 1000
-    assert run_command("export", "--address", memcar.address).count(b"a" * 100_000) == 1
+    assert run_command("export", "--address", memcar.address).count(b"kept once " * 10_000) == 1
 
 
 @pytest.mark.parametrize(("named", "real"), [(a, b) for a in DIALECTS for b in DIALECTS if a is not b])

@@ -117,7 +117,8 @@ def test_memory_and_disk_level_off(tmp_path: Path) -> None:
     middle, last = (Sample(*map(mean, zip(*it, strict=True))) for it in (samples[third:-third], samples[-third:]))
     slack = DISK_SLACK_MIB + third * TURNS_A_SAMPLE * TOMBSTONE_MIB_A_TURN
     assert all(seat.compactions for seat in seats)
-    assert CACHE_MIB / 2 < max(sample.cached for sample in samples) <= CACHE_MIB
+    # One user may stay beside a small cache, and none here takes a MiB.
+    assert CACHE_MIB / 2 < max(sample.cached for sample in samples) <= CACHE_MIB + 1
     assert last.resident <= middle.resident * MEMORY_GROWTH
     assert last.disk <= middle.disk * DISK_GROWTH + slack
     assert last.disk_after_purge <= middle.disk_after_purge * DISK_GROWTH + slack
